@@ -1,0 +1,189 @@
+"""One game's memories as arrays: vectors, postings and a few facts about each row.
+
+It holds hidden rows too, so it keeps no totals. Whoever ranks counts over the rows that the viewer may see.
+"""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from memoryhub.search.packing import Vectors, snap
+from memoryhub.search.words import cues_of, split_words, terms_of
+
+Rows = NDArray[np.integer[Any]]
+
+NO_SPEAKER = 0
+NO_DAY = 0
+NO_VECTOR = -1
+PREFIX_LETTERS = 4
+
+_BYTES_PER_NAME = 260  # a term's or speaker's string, its dictionary entries and its empty postings
+_EMPTY_BYTES = 3000
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    text: str
+    speaker: str | None = None
+    occurred_at: datetime | None = None
+    time_label: str | None = None
+
+
+def embedding_text(speaker: str | None, text: str) -> str:
+    """What is embedded for a memory."""
+    return f"{speaker}: {text}" if speaker else text
+
+
+class Column:
+    """An array that grows at its end in amortised constant time."""
+
+    __slots__ = ("_storage", "values")
+
+    def __init__(self, dtype: DTypeLike, *width: int) -> None:
+        self._storage: NDArray[Any] = np.empty((0, *width), dtype)
+        self.values = self._storage
+
+    def extend(self, values: Sequence[float] | NDArray[Any]) -> None:
+        start, end = len(self.values), len(self.values) + len(values)
+        if end > len(self._storage):
+            self._storage = np.empty((end + end // 3, *self._storage.shape[1:]), self._storage.dtype)
+            self._storage[:start] = self.values
+        self._storage[start:end] = values
+        self.values = self._storage[:end]
+
+    @property
+    def nbytes(self) -> int:
+        return self._storage.nbytes
+
+
+class Corpus:
+    """Append-only, and not thread-safe."""
+
+    def __init__(self) -> None:
+        self.speakers = Column(np.int32)
+        self.days = Column(np.int32)  # the date as written, as an ordinal
+        self.seconds = Column(np.float64)  # NaN without a date
+        self.cues = Column(np.uint16)
+        self.lengths = Column(np.int32)  # in terms
+        self._first_terms = Column(np.int64)
+        self._terms = Column(np.int32)  # every row's term ids, end to end
+
+        self._term_ids: dict[str, int] = {}
+        self._spellings: list[str] = []
+        self._postings: list[array[int]] = []  # by term id: a row for each occurrence, ascending
+        self._terms_by_prefix: dict[str, array[int]] = {}
+        self._speaker_ids: dict[str, int] = {}
+        self._speakers_by_word: dict[str, list[int]] = {}
+        self._speaker_names: list[tuple[str, ...]] = [()]
+
+        # A row's passages are consecutive in `vectors`, which fills in the order that they arrive.
+        self.first_passages = Column(np.int32)
+        self.passage_counts = Column(np.int32)
+        self.vectors = Column(np.float32, 0)
+
+    def __len__(self) -> int:
+        return len(self.lengths.values)
+
+    @property
+    def nbytes(self) -> int:
+        """Roughly the memory held."""
+        columns = sum(column.nbytes for column in vars(self).values() if isinstance(column, Column))
+        names = len(self._term_ids) + len(self._speaker_ids)
+        return _EMPTY_BYTES + columns + self._terms.values.nbytes + _BYTES_PER_NAME * names
+
+    def extend(self, documents: Iterable[Document]) -> range:
+        """Add documents, and return their rows."""
+        batch = list(documents)
+        rows = range(len(self), len(self) + len(batch))
+        term_ids: list[int] = []
+        starts, cues = [], []
+        for row, document in zip(rows, batch, strict=True):
+            words = split_words(document.text)
+            cues.append(cues_of(document.text, words))
+            starts.append(len(term_ids))
+            if document.time_label:
+                words += split_words(document.time_label)
+            term_ids += self._post(row, terms_of(words))
+
+        moments = [document.occurred_at for document in batch]
+        self.speakers.extend([self._speaker_id(document.speaker) for document in batch])
+        self.days.extend([moment.toordinal() if moment else NO_DAY for moment in moments])
+        self.seconds.extend([_seconds(moment) for moment in moments])
+        self.cues.extend(cues)
+        self.lengths.extend(np.diff([*starts, len(term_ids)]))
+        self._first_terms.extend(np.add(starts, len(self._terms.values)))
+        self._terms.extend(term_ids)
+        self.first_passages.extend([NO_VECTOR] * len(batch))
+        self.passage_counts.extend([0] * len(batch))
+        return rows
+
+    def set_vectors(self, row: int, vectors: Vectors) -> None:
+        """Give a row its unit vectors, one to a passage."""
+        if self.passage_counts.values[row]:
+            raise ValueError(f"Row {row} already has its vectors.")
+        passages, dimension = vectors.shape
+        first = len(self.vectors.values)
+        if not first:
+            self.vectors = Column(np.float32, dimension)
+        self.vectors.extend(snap(vectors))
+        self.first_passages.values[row] = first
+        self.passage_counts.values[row] = passages
+
+    def occurrences(self, term: str) -> Rows:
+        """A row for each time that the term occurs, ascending."""
+        term_id = self._term_ids.get(term)
+        return np.empty(0, np.intc) if term_id is None else np.array(self._postings[term_id], np.intc)
+
+    def terms_like(self, term: str) -> list[str]:
+        """The terms that begin with the same `PREFIX_LETTERS` letters."""
+        return [self._spellings[term_id] for term_id in self._terms_by_prefix.get(term[:PREFIX_LETTERS], ())]
+
+    def terms_in(self, row: int) -> list[str]:
+        start = self._first_terms.values[row]
+        term_ids = self._terms.values[start : start + self.lengths.values[row]]
+        return [self._spellings[term_id] for term_id in term_ids.tolist()]
+
+    def speakers_called(self, word: str) -> Sequence[int]:
+        """The speakers who have this term in their name."""
+        return self._speakers_by_word.get(word, ())
+
+    def name_of(self, speaker: int) -> tuple[str, ...]:
+        """A speaker's name, as terms."""
+        return self._speaker_names[speaker]
+
+    def _post(self, row: int, terms: list[str]) -> list[int]:
+        known, postings = self._term_ids, self._postings
+        term_ids = [known[term] if term in known else self._add_term(term) for term in terms]
+        for term_id in term_ids:
+            postings[term_id].append(row)
+        return term_ids
+
+    def _add_term(self, term: str) -> int:
+        term_id = self._term_ids[term] = len(self._spellings)
+        self._spellings.append(term)
+        self._postings.append(array("i"))
+        if len(term) >= PREFIX_LETTERS and term.isalpha():
+            self._terms_by_prefix.setdefault(term[:PREFIX_LETTERS], array("i")).append(term_id)
+        return term_id
+
+    def _speaker_id(self, speaker: str | None) -> int:
+        if not speaker:
+            return NO_SPEAKER
+        if speaker not in self._speaker_ids:
+            speaker_id = self._speaker_ids[speaker] = len(self._speaker_names)
+            name = tuple(dict.fromkeys(terms_of(split_words(speaker))))
+            self._speaker_names.append(name)
+            for word in name:
+                self._speakers_by_word.setdefault(word, []).append(speaker_id)
+        return self._speaker_ids[speaker]
+
+
+def _seconds(moment: datetime | None) -> float:
+    if moment is None:
+        return np.nan
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()

@@ -1,0 +1,106 @@
+"""Turns text into unit vectors with a BERT-like ONNX model."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from memoryhub.search import passages
+from memoryhub.search.packing import GRID, Vectors, snap
+from memoryhub.search.passages import Tokens
+
+Pooling = Literal["mean", "cls"]
+
+QUERY_TOKENS = 128
+_QUERY_CHARACTERS = 8 * QUERY_TOKENS
+
+
+class Embedder:
+    """One model, safe to share between threads."""
+
+    def __init__(self, model_file: Path, tokenizer_file: Path, *, window: int = 256, pooling: Pooling = "mean") -> None:
+        if pooling not in ("mean", "cls"):
+            raise ValueError(f"Pooling must be 'mean' or 'cls', not {pooling!r}.")
+        self._pooling = pooling
+        self._tokenizer = Tokenizer.from_file(str(tokenizer_file)).compile()
+        self._opening, self._closing = self._special_tokens()
+        self._room = window - len(self._opening) - len(self._closing)
+        if self._room < 1:
+            raise ValueError(f"A window of {window} tokens leaves no room for text.")
+
+        self._session = _open_session(model_file)
+        self._input_types = {
+            node.name: np.int32 if node.type == "tensor(int32)" else np.int64 for node in self._session.get_inputs()
+        }
+        outputs = [node.name for node in self._session.get_outputs()]
+        self._output = "last_hidden_state" if "last_hidden_state" in outputs else outputs[0]
+
+        recipe = f"{_digest(model_file)} {_digest(tokenizer_file)} {window} {pooling} {passages.RULE} {GRID}"
+        self.identity: str = hashlib.sha256(recipe.encode()).hexdigest()[:16]
+
+    def embed_query(self, text: str) -> Vectors:
+        """One vector. Of an over-long query, only the start and the end are read."""
+        if len(text) > 2 * _QUERY_CHARACTERS:
+            text = f"{text[:_QUERY_CHARACTERS]} {text[-_QUERY_CHARACTERS:]}"
+        tokens = self._tokenize(text)
+        room = min(QUERY_TOKENS, self._room)
+        if len(tokens) > room:
+            tokens = tokens[: room // 2] + tokens[room // 2 - room :]
+        return self._run(tokens)
+
+    def embed(self, text: str) -> Vectors:
+        """A vector for each passage of the text."""
+        return np.stack([self._run(tokens) for tokens in passages.split_passages(text, self._tokenize, self._room)])
+
+    def embed_many(self, texts: Iterable[str]) -> list[Vectors]:
+        """`embed` for each text, on a thread per core."""
+        with ThreadPoolExecutor(_usable_cores()) as pool:
+            return list(pool.map(self.embed, texts))
+
+    def _tokenize(self, text: str) -> Tokens:
+        # A player who types "[SEP]" has typed ordinary text.
+        return self._tokenizer.encode(
+            text, add_special_tokens=False, encode_special_tokens=True, padding=None, truncation=None
+        ).ids
+
+    def _special_tokens(self) -> tuple[Tokens, Tokens]:
+        """What the tokenizer puts before and after a text, such as [CLS] and [SEP]."""
+        bare = self._tokenize("a")
+        framed = self._tokenizer.encode("a", padding=None, truncation=None).ids
+        start = framed.index(bare[0])
+        return framed[:start], framed[start + len(bare) :]
+
+    def _run(self, tokens: Tokens) -> Vectors:
+        # Never a batch: a quantized model scales by its whole input, so a vector would depend on its batch-mates.
+        ids = np.array([self._opening + tokens + self._closing])
+        offered = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        inputs = {name: offered[name].astype(dtype) for name, dtype in self._input_types.items()}
+        vector = self._session.run([self._output], inputs)[0][0].astype(np.float64)
+        if vector.ndim == 2:  # otherwise the export has pooled already
+            vector = vector.mean(axis=0) if self._pooling == "mean" else vector[0]
+        return snap(vector / (np.linalg.norm(vector) or 1.0))
+
+
+def _open_session(model_file: Path) -> Any:
+    # The variable is read when the library loads; the call below is too late for its first event.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime  # type: ignore[import-untyped,unused-ignore]
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    return onnxruntime.InferenceSession(str(model_file), options, providers=["CPUExecutionProvider"])
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,40 @@
+"""Vectors as bytes, and the grid that makes their dot products exact."""
+
+import struct
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+
+# Between unit vectors on this grid, every product and partial sum is a multiple of 2**-22 below 4, which float32
+# holds exactly. So a similarity is the same whatever order BLAS adds in, and wherever the row sits in its matrix.
+GRID = 2**11
+
+_FORMAT = 1
+_HEADER = struct.Struct("<BxHI")  # format, dimension, passages
+
+
+def snap(vectors: NDArray[np.floating]) -> Vectors:
+    """Round to the nearest point of the grid."""
+    snapped: Vectors = (np.rint(vectors * GRID) / GRID + 0.0).astype(np.float32, copy=False)  # + 0.0 clears -0.0
+    return snapped
+
+
+def pack(vectors: Vectors) -> bytes:
+    """Store unit vectors, one to a passage, at two bytes a component."""
+    matrix = np.atleast_2d(vectors)
+    if matrix.ndim != 2 or not matrix.size or not (np.abs(matrix) <= 1).all():
+        raise ValueError("Only a non-empty matrix of unit vectors can be packed.")
+    passages, dimension = matrix.shape
+    return _HEADER.pack(_FORMAT, dimension, passages) + np.rint(matrix * GRID).astype("<i2").tobytes()
+
+
+def unpack(data: bytes | memoryview) -> Vectors:
+    """The (passages, dimension) matrix that `pack` was given."""
+    version, dimension, passages = _HEADER.unpack_from(data) if len(data) > _HEADER.size else (None, 0, 0)
+    if version != _FORMAT or len(data) != _HEADER.size + 2 * dimension * passages:
+        raise ValueError("These bytes are not packed vectors.")
+    vectors = np.frombuffer(data, "<i2", offset=_HEADER.size).astype(np.float32).reshape(passages, dimension)
+    vectors /= GRID
+    return vectors
