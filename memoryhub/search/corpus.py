@@ -79,7 +79,8 @@ class Corpus:
         self._terms_by_prefix: dict[str, array[int]] = {}
         self._speaker_ids: dict[str, int] = {}
         self._speakers_by_word: dict[str, list[int]] = {}
-        self._speaker_names: list[tuple[str, ...]] = [()]
+        self.name_lengths = Column(np.int32)  # by speaker id, in terms
+        self.name_lengths.extend([0])
 
         # A row's passages are consecutive in `vectors`, which fills in the order that they arrive.
         self.first_passages = Column(np.int32)
@@ -88,6 +89,11 @@ class Corpus:
 
     def __len__(self) -> int:
         return len(self.lengths.values)
+
+    @property
+    def speaker_count(self) -> int:
+        """One more than the highest speaker id."""
+        return len(self.name_lengths.values)
 
     @property
     def nbytes(self) -> int:
@@ -134,10 +140,10 @@ class Corpus:
         self.first_passages.values[row] = first
         self.passage_counts.values[row] = passages
 
-    def occurrences(self, term: str) -> Rows:
-        """A row for each time that the term occurs, ascending."""
-        term_id = self._term_ids.get(term)
-        return np.empty(0, np.intc) if term_id is None else np.array(self._postings[term_id], np.intc)
+    def occurrences(self, terms: Iterable[str]) -> Rows:
+        """A row for each time that one of the terms occurs."""
+        postings = [self._postings[self._term_ids[term]] for term in terms if term in self._term_ids]
+        return np.frombuffer(b"".join(postings), np.intc)
 
     def terms_like(self, term: str) -> list[str]:
         """The terms that begin with the same `PREFIX_LETTERS` letters."""
@@ -151,10 +157,6 @@ class Corpus:
     def speakers_called(self, word: str) -> Sequence[int]:
         """The speakers who have this term in their name."""
         return self._speakers_by_word.get(word, ())
-
-    def name_of(self, speaker: int) -> tuple[str, ...]:
-        """A speaker's name, as terms."""
-        return self._speaker_names[speaker]
 
     def _post(self, row: int, terms: list[str]) -> list[int]:
         known, postings = self._term_ids, self._postings
@@ -175,9 +177,9 @@ class Corpus:
         if not speaker:
             return NO_SPEAKER
         if speaker not in self._speaker_ids:
-            speaker_id = self._speaker_ids[speaker] = len(self._speaker_names)
+            speaker_id = self._speaker_ids[speaker] = self.speaker_count
             name = tuple(dict.fromkeys(terms_of(split_words(speaker))))
-            self._speaker_names.append(name)
+            self.name_lengths.extend([len(name)])
             for word in name:
                 self._speakers_by_word.setdefault(word, []).append(speaker_id)
         return self._speaker_ids[speaker]

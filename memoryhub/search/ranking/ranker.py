@@ -1,5 +1,6 @@
-"""Joins keywords and meaning into one score."""
+"""Joins the scores of several queries into one ranking."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,8 +9,13 @@ from numpy.typing import NDArray
 
 from memoryhub.search.corpus import Corpus, Rows
 from memoryhub.search.neighbours import Links
-from memoryhub.search.packing import Vectors, snap
-from memoryhub.search.words import split_words, terms_of
+from memoryhub.search.packing import Vectors
+from memoryhub.search.ranking.scoring import QueryScores
+from memoryhub.search.ranking.signals import Evidence
+from memoryhub.search.ranking.view import View
+from memoryhub.search.ranking.weights import Model, shipped_model
+
+DECIMALS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,22 +25,33 @@ class Query:
     weight: float = 1.0
 
 
-@dataclass(frozen=True, slots=True)
 class Ranking:
-    scores: NDArray[np.float64]
+    """`scores` is aligned with the rows that were ranked; higher is better."""
+
+    def __init__(self, count: int, queries: Sequence[tuple[QueryScores, float]]) -> None:
+        self._queries = queries
+        scores = np.zeros(count)
+        if queries:
+            scores = np.maximum.reduce([query.scores + offset for query, offset in queries])
+        self.scores: NDArray[np.float64] = scores.round(DECIMALS)
 
     def explain(self, index: int) -> dict[str, float]:
-        return {"keywords and meaning": float(self.scores[index])}
+        """A memory's score by signal, for the query that it answers best. The parts add up to the score."""
+        if not self._queries:
+            return {}
+        query, offset = max(self._queries, key=lambda pair: pair[0].scores[index] + pair[1])
+        parts = query.explain(index) | {"weight of the query": offset}
+        return {name: rounded for name, part in parts.items() if (rounded := round(part, DECIMALS))}
 
 
-def rank(corpus: Corpus, rows: Rows, queries: Sequence[Query], links: Links) -> Ranking:
-    scores = np.zeros(len(rows))
-    for query in queries if len(rows) else ():
-        for term in dict.fromkeys(terms_of(split_words(query.text))):
-            found = np.isin(rows, corpus.occurrences(term))
-            scores += query.weight * found * np.log(1 + len(rows) / (found.sum() + 0.5))
-        if query.vector is not None and len(corpus.vectors.values):
-            first = corpus.first_passages.values[rows]
-            cosines = (corpus.vectors.values @ snap(query.vector))[first].astype(np.float64)
-            scores += query.weight * 10 * np.where(first < 0, 0.0, cosines)
-    return Ranking(scores.round(6))
+def rank(corpus: Corpus, rows: Rows, queries: Sequence[Query], links: Links, model: Model | None = None) -> Ranking:
+    """Score `rows`, the memories that a viewer may see, in journal order. No other row has any effect."""
+    model = model or shipped_model()
+    view = View(corpus, rows, links)
+    scored = []
+    for query in queries:
+        if view.count and query.weight > 0:
+            evidence = Evidence(view, query.text, query.vector)
+            weights = model.words_only if evidence.meaning is None else model.with_meaning
+            scored.append((QueryScores(evidence, weights), math.log(query.weight)))
+    return Ranking(view.count, scored)

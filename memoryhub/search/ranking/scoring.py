@@ -1,0 +1,57 @@
+"""One query's scores: a first pass over everything, then a closer look at the best."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memoryhub.search.ranking.signals import Evidence, Signals
+from memoryhub.search.ranking.view import Indexes, Signal
+from memoryhub.search.ranking.weights import Weights
+
+SHORTLIST = 96
+_GAP_BELOW_SHORTLIST = 0.001
+
+
+class QueryScores:
+    """Holds no reference to the corpus, so it can be explained after the corpus has moved on."""
+
+    def __init__(self, evidence: Evidence, weights: Weights) -> None:
+        self._weights = weights
+        self._signals_of_all = evidence.of_all()
+        first_pass = weigh(self._signals_of_all, weights.first_pass)
+        self._shortlist = best_indexes(first_pass, SHORTLIST)
+        self._signals_of_shortlist = evidence.of_shortlist(self._shortlist)
+        closer = weigh(self._signals_of_shortlist, weights.shortlist)
+
+        # The rest keep the order of the first pass, below the shortlist.
+        self._shift = float(closer.min()) - float(first_pass[self._shortlist].min()) - _GAP_BELOW_SHORTLIST
+        self.scores: NDArray[np.float64] = first_pass.astype(np.float64) + self._shift
+        self.scores[self._shortlist] = closer
+
+    def explain(self, index: int) -> dict[str, float]:
+        """Parts that add up to the score."""
+        places = np.flatnonzero(self._shortlist == index)
+        if len(places):
+            return _parts(self._signals_of_shortlist, self._weights.shortlist, places[0])
+        return _parts(self._signals_of_all, self._weights.first_pass, index) | {"not shortlisted": self._shift}
+
+
+def weigh(signals: Signals, weights: Mapping[str, float]) -> Signal:
+    total = np.zeros_like(signals["keywords"])
+    for name, signal in signals.items():
+        total += weights[name] * signal
+    return total
+
+
+def best_indexes(scores: Signal, count: int) -> Indexes:
+    """Where the `count` best scores are. Of equals, the earliest are taken."""
+    if len(scores) <= count:
+        return np.arange(len(scores))
+    least = np.partition(scores, -count)[-count]
+    better = np.flatnonzero(scores > least)
+    return np.concatenate((better, np.flatnonzero(scores == least)[: count - len(better)]))
+
+
+def _parts(signals: Signals, weights: Mapping[str, float], place: int) -> dict[str, float]:
+    return {name: weights[name] * float(signal[place]) for name, signal in signals.items()}
