@@ -1,0 +1,78 @@
+"""One declaration gives a route its access check, its validation and its place in the schema."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, cast
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from memoryhub.core import ids
+from memoryhub.core.api import access
+from memoryhub.core.api.bodies import read_json
+from memoryhub.core.api.schema import describe_replies
+from memoryhub.core.api.validation import Nothing, Strict, validate
+from memoryhub.core.errors import InvalidParams
+from memoryhub.core.models import ApiKey, World
+
+
+@dataclass(frozen=True)
+class Call:
+    """A request that is allowed and valid."""
+
+    request: Request
+    key: ApiKey
+    world: World
+    ids: dict[str, str]
+    query: dict[str, Any]
+    body: dict[str, Any]
+
+
+def endpoint(
+    summary: str,
+    *,
+    replies: Mapping[int, Any],
+    body: type[Strict] = Nothing,
+    query: type[Strict] = Nothing,
+    reads: bool = False,
+) -> Callable[[Callable[[Any, Call], Any]], Callable[..., Response]]:
+    """Declares a view's method under a world. `reads` opens a POST to read-only keys.
+
+    `replies` maps statuses to TypedDicts. The method returns a Response, or just the content of the first.
+    """
+
+    def declare(handler: Callable[[Any, Call], Any]) -> Callable[..., Response]:
+        def method(view: Any, request: Request, world: str, **path: str) -> Response:
+            key = cast(ApiKey, request.auth)
+            allowed_world = access.world_for(key, world)
+            if request.method not in SAFE_METHODS and not reads:
+                access.require_write(key)
+            call = Call(
+                request=request,
+                key=key,
+                world=allowed_world,
+                ids={name: ids.ID.check(name, value) for name, value in path.items()},
+                query=read_query(request, query),
+                body=validate(body, read_json(request)),
+            )
+            reply = handler(view, call)
+            return reply if isinstance(reply, Response) else Response(reply, status=next(iter(replies)))
+
+        return extend_schema(
+            summary=summary,
+            description=handler.__doc__,
+            parameters=[] if query is Nothing else [query],
+            request=None if body is Nothing else body,
+            responses=describe_replies(replies),
+        )(method)
+
+    return declare
+
+
+def read_query(request: Request, serializer: type[Strict]) -> dict[str, Any]:
+    given = dict(request.query_params.lists())
+    if repeated := [name for name, values in given.items() if len(values) > 1]:
+        raise InvalidParams.of({repeated[0][:100]: "This query parameter is given more than once."})
+    return validate(serializer, {name: values[0] for name, values in given.items()})

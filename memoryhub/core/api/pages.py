@@ -1,0 +1,36 @@
+"""Lists, paged by a cursor so that writes between two pages neither repeat nor skip a row."""
+
+from collections.abc import Callable
+from typing import Any, TypedDict, TypeVar
+
+from django.db.models import Model, QuerySet
+from rest_framework import serializers
+from rest_framework.utils.urls import replace_query_param
+
+from memoryhub.core.api.endpoints import Call
+from memoryhub.core.api.validation import Strict
+from memoryhub.core.limits import MAX_BATCH, MAX_WHOLE_NUMBER
+
+Row = TypeVar("Row", bound=Model)
+
+
+class PageQuery(Strict):
+    limit = serializers.IntegerField(min_value=1, max_value=MAX_BATCH, default=100)
+    cursor = serializers.IntegerField(min_value=0, max_value=MAX_WHOLE_NUMBER, required=False, help_text="From `next`.")
+
+
+def page_of(item: Any) -> Any:
+    """The type of a list reply."""
+    return TypedDict("Page", {"results": list[item], "next": str | None})  # type: ignore[operator]
+
+
+def page(call: Call, rows: QuerySet[Row], present: Callable[[Row], Any], order: str = "pk") -> dict[str, Any]:
+    """`order` names a unique whole-number field, with a leading "-" for descending."""
+    field, limit = order.removeprefix("-"), call.query["limit"]
+    if "cursor" in call.query:
+        rows = rows.filter(**{f"{field}__{'gt' if field == order else 'lt'}": call.query["cursor"]})
+    found = list(rows.order_by(order)[: limit + 1])
+    following = None
+    if len(found) > limit:
+        following = replace_query_param(call.request.build_absolute_uri(), "cursor", getattr(found[limit - 1], field))
+    return {"results": [present(row) for row in found[:limit]], "next": following}

@@ -1,0 +1,63 @@
+"""Checks input against a serializer, for routes, commands and pages alike."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.settings import api_settings
+
+from memoryhub.core.errors import InvalidParams
+from memoryhub.core.strict_json import field_path
+
+
+class Strict(serializers.Serializer[Any]):
+    """Refuses unknown fields, since a misspelt filter must never widen a search. `null` means absent.
+
+    One instance serves all threads, so a subclass keeps no state.
+    """
+
+    default_error_messages = {"null": "Must be an object."}
+
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        for field in fields.values():
+            field.allow_null = not field.required
+        return fields
+
+    def to_internal_value(self, data: Any) -> dict[str, Any]:
+        if not isinstance(data, dict):
+            raise serializers.ValidationError(["Must be an object."])
+        if unknown := [name for name in data if name not in self.fields]:
+            hint = f"Known here: {', '.join(self.fields)}." if self.fields else "This route takes none."
+            raise serializers.ValidationError(dict.fromkeys(unknown[:20], f"Unknown field. {hint}"))
+        return dict(super().to_internal_value(self.given(data)))
+
+    def given(self, data: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in data.items() if value is not None}
+
+
+class Nothing(Strict):
+    """For a route that takes no body or no query parameters."""
+
+
+def validate(serializer: type[Strict], data: Any) -> dict[str, Any]:
+    try:
+        valid: dict[str, Any] = _shared(serializer).run_validation(data)
+    except serializers.ValidationError as error:
+        raise InvalidParams.of(dict(_problems(error.detail, ()))) from None
+    return valid
+
+
+@cache
+def _shared(serializer: type[Strict]) -> Strict:
+    # Building a serializer copies all its fields, which costs more than validating a request.
+    return serializer()
+
+
+def _problems(detail: Any, path: tuple[str | int, ...]) -> Iterator[tuple[str, str]]:
+    if isinstance(detail, dict):
+        for step, inner in detail.items():
+            yield from _problems(inner, path if step == api_settings.NON_FIELD_ERRORS_KEY else (*path, step))
+    else:
+        yield field_path(*path), str(detail[0] if isinstance(detail, list) else detail)

@@ -1,0 +1,50 @@
+"""What MemoryHub's commands share: exit statuses without tracebacks, and a database that is up to date."""
+
+import sys
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from memoryhub.cli import INVALID_INPUT, STORAGE_FAILURE
+from memoryhub.core.errors import HubError, is_database_failure
+
+INTERRUPTED = 130
+
+
+class HubCommand(BaseCommand):
+    requires_system_checks: Any = []
+    suppressed_base_arguments = {
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
+    }
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        try:
+            super().run_from_argv(argv)
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
+        except HubError as error:
+            self.stderr.write(f"Error: {error.message}")
+            sys.exit(INVALID_INPUT if error.status < 500 else STORAGE_FAILURE)
+        except Exception as error:
+            if not (isinstance(error, OSError) or is_database_failure(error)):
+                raise
+            self.stderr.write(f"Error: {'Storage' if isinstance(error, OSError) else 'The database'} failed: {error}")
+            sys.exit(STORAGE_FAILURE)
+
+
+def migrate() -> None:
+    """Brings the database up to date. Commands started together take turns."""
+    with FileLock(settings.RUN_DIR / "migrate.lock"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)

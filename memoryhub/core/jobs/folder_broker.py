@@ -1,0 +1,50 @@
+"""Kombu's filesystem transport, made safe against half-written messages, which crash its consumer."""
+
+import time
+import uuid
+from functools import cached_property
+from pathlib import Path
+from queue import Empty
+from typing import Any
+
+from kombu.transport import filesystem
+from kombu.utils.json import dumps, loads
+
+
+class Channel(filesystem.Channel):
+    @cached_property
+    def folder(self) -> Path:
+        folder = Path(self.transport_options["folder"])
+        folder.mkdir(mode=0o700, exist_ok=True)
+        return folder
+
+    @property
+    def data_folder_in(self) -> str:
+        return str(self.folder)
+
+    @property
+    def control_folder(self) -> Path:
+        return self.folder
+
+    def _put(self, queue: str, message: Any, **_: Any) -> None:
+        draft = self.folder / f"{time.time_ns()}_{uuid.uuid4().hex}.draft"
+        try:
+            draft.write_text(dumps(message), encoding="utf-8")
+            draft.rename(draft.with_suffix(f".{queue}.msg"))
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
+        for file in sorted(self.folder.glob(f"*.{queue}.msg")):
+            try:
+                content = file.read_bytes()
+                # Of two consumers, only one can remove it.
+                file.unlink()
+                return loads(content)
+            except (OSError, ValueError):
+                continue
+        raise Empty
+
+
+class Transport(filesystem.Transport):
+    Channel = Channel

@@ -1,0 +1,75 @@
+"""Asking for slow work. The job's row is the truth; its Celery message is a nudge that may be lost."""
+
+import logging
+import time
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from memoryhub.celery import QUICK, app
+from memoryhub.core.models import Job
+from memoryhub.core.transactions import write_transaction
+
+log = logging.getLogger(__name__)
+
+RUN_JOB = "memoryhub.run_job"
+RESEND_AFTER = timedelta(seconds=8)
+BROKER_REST_SECONDS = 3
+
+_broker_rests_until = 0.0
+
+
+@dataclass(frozen=True)
+class JobKind:
+    name: str
+    queue: str = QUICK
+    # Its effect and its being marked done commit together, so that the effect cannot happen twice.
+    atomic: bool = False
+    # Upkeep that no caller polls: its row goes once it is done.
+    transient: bool = False
+
+
+def enqueue(kind: JobKind, *, world_id: int, payload: dict[str, Any] | None = None) -> Job:
+    return _create(kind, world_id, payload or {}, subject="")
+
+
+def enqueue_once(kind: JobKind, *, world_id: int, subject: object, payload: dict[str, Any] | None = None) -> None:
+    """Asks for work on a subject, unless that is already waiting."""
+    name = f"{kind.name}:{subject}"
+    with write_transaction():
+        # An update locks the waiting row, so the job cannot start before the caller's changes commit.
+        if not Job.objects.filter(subject=name, status=Job.Status.QUEUED).update(status=Job.Status.QUEUED):
+            _create(kind, world_id, payload or {}, subject=name)
+
+
+def _create(kind: JobKind, world_id: int, payload: dict[str, Any], subject: str) -> Job:
+    with write_transaction():
+        job = Job.objects.create(
+            world_id=world_id,
+            kind=kind.name,
+            queue=kind.queue,
+            subject=subject,
+            payload=payload,
+            due_at=timezone.now() + RESEND_AFTER,
+        )
+        transaction.on_commit(partial(nudge, job.id, job.queue))
+    return job
+
+
+def nudge(job_id: UUID, queue: str) -> None:
+    """Tells the workers about a job. After a failure it rests, so that not every write waits for a timeout."""
+    global _broker_rests_until
+    if time.monotonic() < _broker_rests_until:
+        return
+    try:
+        with app.producer_or_acquire() as producer:
+            producer.connection.ensure_connection(max_retries=0)
+            app.send_task(RUN_JOB, args=[str(job_id)], queue=queue, producer=producer, ignore_result=True)
+    except Exception as error:  # Each transport has its own errors, and none may fail a committed write.
+        _broker_rests_until = time.monotonic() + BROKER_REST_SECONDS
+        log.warning("The broker did not take job %s; it will be sent again. %s", job_id, error)

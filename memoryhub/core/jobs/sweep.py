@@ -1,0 +1,39 @@
+"""Upkeep of the job table."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from memoryhub.celery import QUEUES
+from memoryhub.core.jobs.queue import RESEND_AFTER, nudge
+from memoryhub.core.models import Job
+from memoryhub.core.transactions import write_transaction
+
+UNFINISHED = (Job.Status.QUEUED, Job.Status.RUNNING)
+MOST_PER_SWEEP = 200
+KEEP_FINISHED = timedelta(days=14)
+
+
+def resend_lost() -> None:
+    """Sends again the jobs whose message, or whose worker, was lost."""
+    now = timezone.now()
+    for queue in QUEUES:
+        overdue = Job.objects.filter(queue=queue, status__in=UNFINISHED, due_at__lte=now)
+        lost = list(overdue.order_by("due_at").values_list("id", flat=True)[:MOST_PER_SWEEP])
+        if not lost:
+            continue
+        with write_transaction():
+            overdue.filter(id__in=lost).update(status=Job.Status.QUEUED, due_at=now + RESEND_AFTER)
+        for job_id in lost:
+            nudge(job_id, queue)
+
+
+def make_waiting_jobs_due() -> None:
+    """For a worker that starts: their messages may have gone with the broker or with its predecessor."""
+    with write_transaction():
+        Job.objects.filter(status=Job.Status.QUEUED).update(due_at=timezone.now())
+
+
+def forget_old() -> None:
+    with write_transaction():
+        Job.objects.filter(finished_at__lt=timezone.now() - KEEP_FINISHED).delete()

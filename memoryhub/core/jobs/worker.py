@@ -1,0 +1,64 @@
+"""What a worker does besides tasks: it shows that it is alive, and it keeps the periodic schedule."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from celery.beat import EmbeddedService
+from celery.signals import worker_ready
+from django.db import DatabaseError, InterfaceError, connection
+from django.utils import timezone
+
+from memoryhub.celery import QUEUES, QUICK, app
+from memoryhub.core.errors import StorageUnavailable
+from memoryhub.core.jobs import sweep
+from memoryhub.core.models import Heartbeat
+from memoryhub.core.transactions import write_transaction
+
+log = logging.getLogger(__name__)
+
+HEARTBEAT_SECONDS = 3
+PRESUMED_DEAD_AFTER = timedelta(seconds=4 * HEARTBEAT_SECONDS)
+
+
+def every(*, seconds: int, queue: str = QUICK) -> Callable[[Callable[[], None]], Any]:
+    """Makes a function a periodic task. Every worker keeps the schedule, so it must bear running more often."""
+
+    def schedule(function: Callable[[], None]) -> Any:
+        task = app.task(function)
+        app.conf.beat_schedule[task.name] = {"task": task.name, "schedule": seconds, "options": {"queue": queue}}
+        return task
+
+    return schedule
+
+
+def unattended_queues() -> list[str]:
+    alive = Heartbeat.objects.filter(seen_at__gt=timezone.now() - PRESUMED_DEAD_AFTER)
+    return sorted(set(QUEUES) - set(alive.values_list("queue", flat=True)))
+
+
+@worker_ready.connect
+def _start_upkeep(**_: Any) -> None:
+    queues = list(app.amqp.queues.consume_from)
+    threading.Thread(target=_show_life, args=[queues], daemon=True).start()
+    if QUICK in queues:
+        # As a thread, beat needs no process or state file of its own, and runs on Windows.
+        beat: Any = EmbeddedService(app, thread=True, scheduler_cls="celery.beat:Scheduler")
+        beat.start()
+    sweep.make_waiting_jobs_due()
+    sweep.resend_lost()
+
+
+def _show_life(queues: list[str]) -> None:
+    while True:
+        try:
+            with write_transaction():
+                for queue in queues:
+                    Heartbeat.objects.update_or_create(queue=queue, defaults={"seen_at": timezone.now()})
+        except (DatabaseError, InterfaceError, StorageUnavailable) as error:
+            log.warning("The worker cannot reach the database. %s", error)
+            connection.close()
+        time.sleep(HEARTBEAT_SECONDS)

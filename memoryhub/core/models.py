@@ -1,0 +1,70 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+
+class World(models.Model):
+    """One title or server: the unit of access."""
+
+    name = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ApiKey(models.Model):
+    public_id = models.CharField("id", max_length=12, unique=True, editable=False)
+    token_hash = models.CharField(max_length=64, unique=True, editable=False)
+    name = models.CharField(max_length=200, blank=True)
+    worlds = models.ManyToManyField(World, related_name="keys")
+    read_only = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    revoked_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        verbose_name = "key"
+
+    def __str__(self) -> str:
+        return self.name or self.public_id
+
+
+class Job(models.Model):
+    """Slow work, written in the transaction that caused it."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    world = models.ForeignKey(World, models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=32)
+    queue = models.CharField(max_length=16)
+    subject = models.CharField(max_length=200, blank=True, help_text="Jobs on one subject merge, and never overlap.")
+    payload = models.JSONField(default=dict)
+    status = models.CharField(max_length=8, choices=Status, default=Status.QUEUED)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    result = models.JSONField(null=True)
+    error = models.JSONField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(help_text="When the sweep takes the job for lost, and sends it again.")
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["status", "due_at"]), models.Index(fields=["subject", "status"])]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.id}"
+
+
+class Heartbeat(models.Model):
+    """When a worker that consumes a queue was last alive."""
+
+    queue = models.CharField(max_length=16, primary_key=True)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.queue

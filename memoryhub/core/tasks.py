@@ -1,0 +1,19 @@
+from memoryhub.celery import app
+from memoryhub.core.jobs import runner, sweep
+from memoryhub.core.jobs.queue import RUN_JOB
+from memoryhub.core.jobs.worker import every
+
+
+@app.task(name=RUN_JOB)
+def run_job(job_id: str) -> None:
+    runner.run(job_id)
+
+
+@every(seconds=3)
+def resend_lost_jobs() -> None:
+    sweep.resend_lost()
+
+
+@every(seconds=3600)
+def forget_old_jobs() -> None:
+    sweep.forget_old()

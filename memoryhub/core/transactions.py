@@ -1,0 +1,41 @@
+"""The one way to write to the database."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.db import connection, transaction
+from filelock import FileLock, Timeout
+
+from memoryhub.core.errors import StorageUnavailable
+
+PATIENCE_SECONDS = 30
+
+_thread_turn = threading.Lock()
+_process_turn = FileLock(settings.RUN_DIR / "write.lock", timeout=PATIENCE_SECONDS, poll_interval=0.001)
+
+
+@contextmanager
+def write_transaction() -> Iterator[None]:
+    """An atomic block. On SQLite, writers queue for it: left to its own retries, one can starve for seconds."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        with transaction.atomic():
+            yield
+    else:
+        with _turn_to_write(), transaction.atomic():
+            yield
+
+
+@contextmanager
+def _turn_to_write() -> Iterator[None]:
+    busy = StorageUnavailable(f"The database was busy with other writes for {PATIENCE_SECONDS} s. Try again.")
+    if not _thread_turn.acquire(timeout=PATIENCE_SECONDS):
+        raise busy
+    try:
+        with _process_turn:
+            yield
+    except Timeout:
+        raise busy from None
+    finally:
+        _thread_turn.release()

@@ -1,0 +1,98 @@
+"""Reads the MEMORYHUB_* variables. A bad value stops the start and says what is allowed."""
+
+import os
+import re
+import secrets
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+import platformdirs
+from django.core.exceptions import ImproperlyConfigured
+from filelock import FileLock
+
+SECONDS_PER = {"second": 1, "minute": 60, "hour": 3600}
+MIN_SECRET_LENGTH = 32
+
+
+def text(name: str, default: str = "") -> str:
+    return os.environ.get(name, "").strip() or default
+
+
+def names(name: str, default: str = "") -> list[str]:
+    return [part.strip() for part in text(name, default).split(",") if part.strip()]
+
+
+def positive_number(name: str, default: int) -> int:
+    value = text(name, str(default))
+    if not re.fullmatch(r"[1-9][0-9]{0,14}", value):
+        raise ImproperlyConfigured(f"{name} must be a whole number above 0, not {value!r}.")
+    return int(value)
+
+
+def url(name: str, *schemes: str) -> str:
+    value = text(name)
+    try:
+        parts = urlsplit(value)
+        valid = parts.scheme in schemes and parts.port != 0
+    except ValueError:
+        valid = False
+    if value and not valid:
+        # The value is not shown: it may hold a password.
+        raise ImproperlyConfigured(f"{name} must be a URL that starts with {' or '.join(f'{s}://' for s in schemes)}")
+    return value.rstrip("/")
+
+
+def rate(name: str) -> tuple[int, int] | None:
+    """Requests allowed, and per how many seconds."""
+    value = text(name)
+    if not value:
+        return None
+    match = re.fullmatch(r"([1-9][0-9]{0,8})/(second|minute|hour)", value)
+    if not match:
+        raise ImproperlyConfigured(f"{name} must look like 600/minute (or /second, /hour), not {value!r}.")
+    return int(match[1]), SECONDS_PER[match[2]]
+
+
+def data_folder() -> Path:
+    folder = Path(text("MEMORYHUB_DATA_DIR", platformdirs.user_data_dir("memoryhub", appauthor=False)))
+    folder = folder.expanduser().resolve()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (folder / "run").mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
+def secret_key(folder: Path) -> str:
+    """The operator's, else one generated at first use that only its owner can read."""
+    if given := text("MEMORYHUB_SECRET_KEY"):
+        if len(given) < MIN_SECRET_LENGTH:
+            raise ImproperlyConfigured(f"MEMORYHUB_SECRET_KEY must have at least {MIN_SECRET_LENGTH} characters.")
+        return given
+    file = folder / "secret.key"
+    with FileLock(folder / "run" / "secret.lock"):
+        file.touch(mode=0o600)
+        if not file.read_text().strip():
+            file.write_text(secrets.token_urlsafe(48))
+        return file.read_text().strip()
+
+
+def database(folder: Path) -> dict[str, Any]:
+    if address := url("MEMORYHUB_DATABASE_URL", "postgres", "postgresql"):
+        config = environ.Env.db_url_config(address)
+        options = {"connect_timeout": 3, **config.get("OPTIONS", {})}
+        return {**config, "OPTIONS": options, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
+    file = folder / "memoryhub.sqlite3"
+    if not file.exists():
+        file.touch(mode=0o600)
+    return {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": file,
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            # A deferred transaction that reads and then writes fails at once when another writer got in between.
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 30,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+        },
+    }
