@@ -1,0 +1,74 @@
+"""The few calls of Chroma's HTTP API that MemoryHub makes. Chroma gets ids and vectors, never text.
+
+Chroma's Python client has no timeout, so a frozen server would hang every request that touched it.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import httpx
+import orjson
+from django.conf import settings
+
+from memoryhub.core.errors import StorageUnavailable
+from memoryhub.search.packing import Vectors
+
+COLLECTIONS = "/tenants/default_tenant/databases/default_database/collections"
+# `serve` starts Chroma on a free port, and leaves its address here for the other processes.
+ADDRESS_FILE = "chroma.url"
+READ_SECONDS = 2
+WRITE_SECONDS = 60
+
+
+class NoSuchCollection(StorageUnavailable):
+    pass
+
+
+def ping() -> None:
+    _call("GET", "/heartbeat")
+
+
+def open_collection(name: str) -> str:
+    """The collection's id. One that had to be created anew has a new id."""
+    body = {"name": name, "get_or_create": True, "configuration": {"hnsw": {"space": "cosine"}}}
+    return str(_call("POST", COLLECTIONS, body, WRITE_SECONDS)["id"])
+
+
+def drop_collection(name: str) -> None:
+    _call("DELETE", f"{COLLECTIONS}/{name}", seconds=WRITE_SECONDS)
+
+
+def upsert(collection_id: str, ids: Sequence[str], vectors: Vectors) -> None:
+    _call("POST", f"{COLLECTIONS}/{collection_id}/upsert", {"ids": ids, "embeddings": vectors}, WRITE_SECONDS)
+
+
+def nearest(collection_id: str, vector: Vectors, count: int) -> list[str]:
+    body = {"query_embeddings": [vector], "n_results": count, "include": []}
+    return list(_call("POST", f"{COLLECTIONS}/{collection_id}/query", body)["ids"][0])
+
+
+def _call(method: str, path: str, body: Any = None, seconds: float = READ_SECONDS) -> Any:
+    content = None if body is None else orjson.dumps(body, option=orjson.OPT_SERIALIZE_NUMPY)
+    try:
+        reply = _client().request(method, f"{_address()}/api/v2{path}", content=content, timeout=seconds)
+        if reply.status_code == httpx.codes.NOT_FOUND:
+            raise NoSuchCollection("Chroma does not have the collection.")
+        return reply.raise_for_status().json()
+    except (httpx.HTTPError, ValueError) as error:
+        raise StorageUnavailable(f"Chroma does not answer ({type(error).__name__}).") from error
+
+
+@cache
+def _client() -> httpx.Client:
+    # No proxy from the environment: it would be a host that the operator did not name for this.
+    return httpx.Client(headers={"Content-Type": "application/json"}, trust_env=False)
+
+
+def _address() -> str:
+    try:
+        return settings.CHROMA_URL or (settings.RUN_DIR / ADDRESS_FILE).read_text()
+    except FileNotFoundError:
+        raise StorageUnavailable(
+            "Chroma is not running: start `memoryhub serve`, or set MEMORYHUB_CHROMA_URL."
+        ) from None

@@ -1,0 +1,66 @@
+"""This process's embedder. A missing model is looked for again, so supplying one needs no restart."""
+
+import threading
+import time
+
+from django.conf import settings
+
+from memoryhub.core.errors import StorageUnavailable
+from memoryhub.search import model_files
+from memoryhub.search.embedder import Embedder
+from memoryhub.search.model_files import HOW_TO_SUPPLY, ModelUnavailable
+
+LOOK_AGAIN_SECONDS = 3
+
+_loading = threading.Lock()
+_loaded: dict[str, Embedder] = {}
+_missing: dict[str, tuple[float, str]] = {}
+
+
+def require_embedder() -> Embedder:
+    source = settings.EMBEDDER
+    with _loading:
+        if source not in _loaded and time.monotonic() >= _missing.get(source, (0.0, ""))[0]:
+            try:
+                _loaded[source] = _load(source)
+            except ModelUnavailable as error:
+                _missing[source] = time.monotonic() + LOOK_AGAIN_SECONDS, str(error)
+    if source not in _loaded:
+        raise StorageUnavailable(_explain(_missing[source][1]))
+    return _loaded[source]
+
+
+def embedder() -> Embedder | None:
+    """None when there is no model, and matching is by keywords alone."""
+    try:
+        return require_embedder()
+    except StorageUnavailable:
+        return None
+
+
+def fetch_model() -> None:
+    """Downloads the model, unless it is already here."""
+    try:
+        try:
+            model_files.locate(settings.EMBEDDER)
+        except ModelUnavailable:
+            model_files.download(settings.EMBEDDER)
+            model_files.locate(settings.EMBEDDER)
+    except ModelUnavailable as error:
+        raise StorageUnavailable(_explain(str(error))) from error
+
+
+def _explain(problem: str) -> str:
+    return f"There is no embedding model, so recall matches by keywords alone. {problem} {HOW_TO_SUPPLY}"
+
+
+def _load(source: str) -> Embedder:
+    files = model_files.locate(source)
+    try:
+        loaded = Embedder(
+            files.onnx, files.tokenizer, window=files.window, pooling="cls" if files.pools_by_cls else "mean"
+        )
+        loaded.embed_query("A model that loads may still fail to run.")
+    except Exception as error:  # onnxruntime's and tokenizers' errors share no narrower base.
+        raise ModelUnavailable(f"{source} cannot be run: {error}") from error
+    return loaded

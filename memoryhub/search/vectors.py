@@ -1,0 +1,64 @@
+"""The vectors kept in SQL, from which Chroma and every cache are built."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from memoryhub.celery import BULK
+from memoryhub.core.batches import batched
+from memoryhub.core.jobs.queue import JobKind, enqueue_once
+from memoryhub.core.transactions import write_transaction
+from memoryhub.search.embedder import Embedder
+from memoryhub.search.models import Vector
+from memoryhub.search.packing import Vectors, pack, unpack
+
+INDEX = JobKind("index", queue=BULK, transient=True)
+
+
+def hash_text(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """One kind of text, in one world, under one model: the only vectors that are ever compared."""
+
+    world_id: int
+    name: str
+    embedder: str
+
+    @property
+    def filter(self) -> dict[str, int | str]:
+        return {"world_id": self.world_id, "shelf": self.name, "embedder": self.embedder}
+
+    def rows(self) -> QuerySet[Vector]:
+        return Vector.objects.filter(**self.filter)
+
+    def load(self, hashes: Iterable[str]) -> dict[str, Vectors]:
+        return {
+            text_hash: unpack(data)
+            for batch in batched(hashes)
+            for text_hash, data in self.rows().filter(text_hash__in=batch).values_list("text_hash", "data")
+        }
+
+    def embed_missing(self, texts: Iterable[str], embedder: Embedder) -> dict[str, Vectors]:
+        """Vectors, by text hash, for those of the texts that the shelf lacks. Slow: call it outside a transaction."""
+        missing = {hash_text(text): text for text in texts}
+        for batch in batched(list(missing)):
+            for text_hash in self.rows().filter(text_hash__in=batch).values_list("text_hash", flat=True):
+                del missing[text_hash]
+        return dict(zip(missing, embedder.embed_many(missing.values()), strict=True))
+
+    def store(self, vectors: Mapping[str, Vectors]) -> None:
+        if vectors:
+            rows = [Vector(**self.filter, text_hash=key, data=pack(vectors[key])) for key in sorted(vectors)]
+            with write_transaction():
+                Vector.objects.bulk_create(rows, ignore_conflicts=True)
+                self.request_indexing()
+
+    def request_indexing(self) -> None:
+        subject = f"{self.world_id}:{self.name}:{self.embedder}"
+        payload = {"shelf": self.name, "embedder": self.embedder}
+        enqueue_once(INDEX, world_id=self.world_id, subject=subject, payload=payload)
