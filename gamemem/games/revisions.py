@@ -1,0 +1,94 @@
+"""Every change to a game goes through here: it locks the game and is recorded as one new revision."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+from gamemem.models import Game, Presence, Version
+from memoryhub.core.batches import batched
+from memoryhub.core.errors import NotFound, StaleRevision
+from memoryhub.core.models import World
+from memoryhub.core.prepared import PreparedQuery, Slot
+from memoryhub.core.transactions import write_transaction
+
+Row = TypeVar("Row", bound=Presence)
+
+_GAME_BY_NAME = PreparedQuery(lambda: Game.objects.filter(world__id__exact=Slot("world"), name=Slot("name")))
+
+
+@dataclass(frozen=True)
+class GameRef:
+    """A game that may not exist yet. With `timeline`, a change is refused once a restore has overtaken it."""
+
+    world: World
+    name: str
+    timeline: int | None = None
+
+    def find(self) -> Game | None:
+        return _GAME_BY_NAME.first(world=self.world.pk, name=self.name)
+
+    def get(self) -> Game:
+        return self.find() or self._missing()
+
+    def lock(self, *, create: bool) -> Game:
+        """Holds the game's row until the transaction ends."""
+        locking = Game.objects.select_for_update()
+        if create:
+            game = locking.get_or_create(world=self.world, name=self.name)[0]
+        else:
+            game = locking.filter(world=self.world, name=self.name).first() or self._missing()
+        if self.timeline not in (None, game.timeline):
+            raise StaleRevision(f"The write was meant for timeline {self.timeline}; the game is on {game.timeline}.")
+        return game
+
+    def _missing(self) -> Game:
+        raise NotFound(f"There is no game {self.name!r}. A game exists from its first write.")
+
+
+class Change:
+    """The revision being written."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.revision = game.revision + 1
+
+    def append(self, kind: type[Row], versions: Mapping[str, Version]) -> None:
+        """Adds new things, by key, after all that the game holds."""
+        first = self.game.last_position + 1
+        self.game.last_position += len(versions)
+        numbered = enumerate(versions.items(), first)
+        self.admit([kind(key=key, position=position, version=version) for position, (key, version) in numbered])
+
+    def replace(self, presence: Row, version: Version) -> Row:
+        """Puts another version in a thing's place."""
+        successor = type(presence)(key=presence.key, position=presence.position, version=version)
+        self.remove([presence])
+        self.admit([successor])
+        return successor
+
+    def admit(self, presences: Sequence[Row]) -> None:
+        """Makes presences begin with this revision, saving those of their versions that are new."""
+        if not presences:
+            return
+        if unsaved := [presence.version for presence in presences if presence.version_id is None]:
+            type(unsaved[0]).objects.bulk_create(unsaved, batch_size=1000)
+        for presence in presences:
+            presence.game, presence.since = self.game, self.revision
+        type(presences[0]).objects.bulk_create(presences, batch_size=1000)
+        self.game.revision = self.revision
+
+    def remove(self, presences: Sequence[Row]) -> None:
+        for batch in batched(presences):
+            type(batch[0]).objects.filter(id__in=[presence.id for presence in batch]).update(until=self.revision)
+            self.game.revision = self.revision
+
+
+@contextmanager
+def changing(ref: GameRef, *, create: bool = True) -> Iterator[Change]:
+    """All or nothing. A block that changes nothing leaves the revision as it was."""
+    with write_transaction():
+        change = Change(ref.lock(create=create))
+        yield change
+        if change.game.revision == change.revision:
+            change.game.save()

@@ -1,0 +1,29 @@
+from typing import Any
+
+from django.apps import apps
+from django.db.models import Exists, OuterRef
+
+from gamemem.games.revisions import GameRef
+from gamemem.models import Presence, Version
+from memoryhub.core.transactions import write_transaction
+
+
+def presence_kinds() -> list[Any]:
+    """Everything that follows a game's revisions, whichever app defines it."""
+    return [model for model in apps.get_models() if issubclass(model, Presence)]
+
+
+def version_kind(kind: type[Presence]) -> type[Version]:
+    model: type[Version] = kind.version.field.related_model
+    return model
+
+
+def delete_game(ref: GameRef) -> None:
+    """Removes a game and its past, except for versions that a fork shares."""
+    with write_transaction():
+        game = ref.lock(create=False)
+        for kind in presence_kinds():
+            own = kind.objects.filter(game=game).values("version__lineage")
+            elsewhere = kind.objects.filter(version__lineage=OuterRef("lineage")).exclude(game=game)
+            version_kind(kind).objects.filter(~Exists(elsewhere), lineage__in=own).delete()
+        game.delete()

@@ -1,0 +1,141 @@
+"""Writing to a journal, and reading it back."""
+
+import uuid
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NoReturn, TypedDict
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from gamemem.games.revisions import Change, GameRef, changing
+from gamemem.journal.embedding import request_embedding
+from gamemem.models import Game, Memory, MemoryPresence
+from gamemem.models.journal import CONTENT_FIELDS
+from memoryhub.core.api.rendering import to_json
+from memoryhub.core.batches import batched
+from memoryhub.core.errors import Conflict, GameFull, NotFound
+from memoryhub.search.corpus import embedding_text
+from memoryhub.search.vectors import hash_text
+
+DEFAULTS: dict[str, Any] = {**dict.fromkeys(CONTENT_FIELDS), "kind": Memory.Kind.NOTE.value, "pinned": False, "proposed": False}
+
+
+class Written(TypedDict):
+    ids: list[str]
+    retracted: list[str]
+
+
+def journal(game: Game | None) -> QuerySet[MemoryPresence]:
+    present: QuerySet[MemoryPresence] = MemoryPresence.objects.now(game)
+    return present.filter(version__retracted=False).select_related("version")
+
+
+def get_memory(game: Game | None, memory_id: str, *, even_retracted: bool = False) -> MemoryPresence:
+    presence = find_memories(game, [memory_id]).get(memory_id) or _missing(memory_id)
+    if presence.version.retracted and not even_retracted:
+        raise NotFound(f"The memory {memory_id!r} has been retracted.")
+    return presence
+
+
+def find_memories(game: Game | None, memory_ids: Iterable[str]) -> dict[str, MemoryPresence]:
+    """Those that the game holds, retracted ones too, by id."""
+    present = MemoryPresence.objects.now(game).select_related("version")
+    return {presence.key: presence for batch in batched(memory_ids) for presence in present.filter(key__in=batch)}
+
+
+def write_memories(ref: GameRef, memories: Sequence[Mapping[str, Any]]) -> Written:
+    """Appends memories, all or nothing. One sent again as it was first sent changes nothing."""
+    drafts = [(memory.get("id") or uuid.uuid4().hex, first_version(ref.world.pk, memory)) for memory in memories]
+    with changing(ref) as change:
+        known = find_memories(change.game, [memory["id"] for memory in memories if memory.get("id")])
+        new: dict[str, Memory] = {}
+        for memory_id, draft in drafts:
+            earlier = known[memory_id].version if memory_id in known else new.setdefault(memory_id, draft)
+            if earlier.first_sent != draft.first_sent:
+                raise Conflict(f"The id {memory_id!r} already names a memory with other content. PATCH corrects one.")
+        append_memories(change, new)
+    return Written(
+        ids=[memory_id for memory_id, _ in drafts],
+        retracted=[memory_id for memory_id, _ in drafts if memory_id in known and known[memory_id].version.retracted],
+    )
+
+
+def first_version(world_id: int, given: Mapping[str, Any]) -> Memory:
+    content = _complete(given)
+    # Defaults are left out, so that a field added in a later release does not change the hash.
+    sent = {name: content[name] for name in sorted(content) if content[name] != DEFAULTS[name]}
+    if "witnesses" in sent:
+        sent["witnesses"] = sorted(sent["witnesses"])
+    return Memory(world_id=world_id, first_sent=hash_text(to_json(sent).decode()), text_hash=_hash(content), **content)
+
+
+def append_memories(change: Change, memories: Mapping[str, Memory]) -> None:
+    if not memories:
+        return
+    held, limit = change.game.memory_count, settings.MAX_MEMORIES_PER_GAME
+    if held + len(memories) > limit:
+        raise GameFull(
+            f"The game holds {held:,} memories, and {len(memories):,} more would pass the limit of {limit:,} "
+            "(MEMORYHUB_MAX_MEMORIES_PER_GAME)."
+        )
+    change.game.memory_count += len(memories)
+    change.append(MemoryPresence, memories)
+    request_embedding(change.game)
+
+
+def correct_memory(ref: GameRef, memory_id: str, changes: Mapping[str, Any]) -> MemoryPresence:
+    """None clears a field. The memory keeps its place."""
+    with changing(ref, create=False) as change:
+        return apply_correction(change, get_memory(change.game, memory_id), changes)
+
+
+def apply_correction(change: Change, presence: MemoryPresence, changes: Mapping[str, Any]) -> MemoryPresence:
+    content = _complete({**presence.version.content(), **changes})
+    if content == presence.version.content():
+        return presence
+    request_embedding(change.game)
+    return change.replace(presence, presence.version.successor(text_hash=_hash(content), **content))
+
+
+def retract_memory(ref: GameRef, memory_id: str, *, everywhere: bool = False) -> None:
+    """Retracting twice is no error, so that a timed-out call can be retried."""
+    with changing(ref, create=False) as change:
+        presence = find_memories(change.game, [memory_id]).get(memory_id)
+        if presence:
+            apply_retraction(change, presence)
+        in_the_past = everywhere and _retract_from_the_past(change.game, memory_id)
+        if not presence and not in_the_past:
+            _missing(memory_id)
+
+
+def apply_retraction(change: Change, presence: MemoryPresence) -> None:
+    if not presence.version.retracted:
+        change.game.memory_count -= 1
+        change.replace(presence, presence.version.successor(retracted=True))
+
+
+def _retract_from_the_past(game: Game, memory_id: str) -> bool:
+    """A save is a past revision, so each stay that has ended gets a retracted version. False if there was none."""
+    past = list(MemoryPresence.objects.filter(game=game, key=memory_id, until__isnull=False).select_related("version"))
+    for presence in past:
+        if not presence.version.retracted:
+            presence.version = presence.version.successor(retracted=True)
+            presence.version.save()
+            presence.save(update_fields=["version"])
+    return bool(past)
+
+
+def _complete(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Every field in its one stored form, so that equal memories compare equal."""
+    content = {name: default if given.get(name) in (None, "") else given[name] for name, default in DEFAULTS.items()}
+    if content["witnesses"]:
+        content["witnesses"] = list(dict.fromkeys(content["witnesses"]))
+    return content
+
+
+def _hash(content: Mapping[str, Any]) -> str:
+    return hash_text(embedding_text(content["speaker"], content["text"]))
+
+
+def _missing(memory_id: str) -> NoReturn:
+    raise NotFound(f"There is no memory {memory_id!r} in this game.")

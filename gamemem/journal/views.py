@@ -1,0 +1,69 @@
+from datetime import datetime
+from functools import partial
+from typing import Any, Literal, TypedDict, cast
+
+from rest_framework.views import APIView
+
+from gamemem.games.calls import WriteQuery, game_of
+from gamemem.journal import services
+from gamemem.journal.serializers import Correction, NewMemories, RetractionQuery
+from gamemem.models import Memory, MemoryPresence
+from memoryhub.core.api.endpoints import Call, endpoint
+from memoryhub.core.api.pages import PageQuery, page, page_of
+
+
+class MemoryReply(TypedDict):
+    id: str
+    text: str
+    kind: Literal["note", "observation", "claim", "summary"]
+    speaker: str | None
+    player: str | None
+    author: str | None
+    witnesses: list[str] | None
+    turn: int | None
+    occurred_at: datetime | None
+    time_label: str | None
+    pinned: bool
+    proposed: bool
+    retracted: bool
+    written_at: datetime
+
+
+def present_version(memory_id: str, memory: Memory) -> MemoryReply:
+    reply = {"id": memory_id, **memory.content(), "retracted": memory.retracted, "written_at": memory.written_at}
+    return cast(MemoryReply, reply)
+
+
+def present(presence: MemoryPresence) -> MemoryReply:
+    return present_version(presence.key, presence.version)
+
+
+class JournalView(APIView):
+    @endpoint("List the journal, in order", query=PageQuery, replies={200: page_of(MemoryReply)})
+    def get(self, call: Call) -> dict[str, Any]:
+        return page(call, services.journal(game_of(call).find()), present, order="position")
+
+    @endpoint("Write memories, all or nothing", body=NewMemories, query=WriteQuery, replies={201: services.Written})
+    def post(self, call: Call) -> services.Written:
+        return services.write_memories(game_of(call), call.body["memories"])
+
+
+class MemoryView(APIView):
+    @endpoint("Read a memory", replies={200: MemoryReply})
+    def get(self, call: Call) -> MemoryReply:
+        return present(services.get_memory(game_of(call).find(), call.ids["memory"]))
+
+    @endpoint("Correct a memory", body=Correction, query=WriteQuery, replies={200: MemoryReply})
+    def patch(self, call: Call) -> MemoryReply:
+        return present(services.correct_memory(game_of(call), call.ids["memory"], call.body))
+
+    @endpoint("Retract a memory", query=RetractionQuery, replies={204: None})
+    def delete(self, call: Call) -> None:
+        services.retract_memory(game_of(call), call.ids["memory"], everywhere=call.query["everywhere"])
+
+
+class MemoryHistoryView(APIView):
+    @endpoint("List a memory's versions, newest first", query=PageQuery, replies={200: page_of(MemoryReply)})
+    def get(self, call: Call) -> dict[str, Any]:
+        presence = services.get_memory(game_of(call).find(), call.ids["memory"], even_retracted=True)
+        return page(call, presence.version.ancestry(), partial(present_version, presence.key), order="-pk")

@@ -1,0 +1,104 @@
+"""A game, and the two bases by which it keeps its past (docs/architecture.md)."""
+
+import uuid
+from typing import Any, ClassVar, Self, TypeVar
+
+from django.db import models
+from django.utils import timezone
+
+from memoryhub.core.models import World
+
+Row = TypeVar("Row", bound="Presence")
+
+
+class Game(models.Model):
+    """One playthrough, shard or chat thread."""
+
+    world = models.ForeignKey(World, models.CASCADE, related_name="games", db_index=False)
+    name = models.CharField(max_length=128)
+    revision = models.BigIntegerField(default=0, help_text="Rises with every change, and never falls.")
+    timeline = models.IntegerField(default=0, help_text="Rises with every restore.")
+    last_position = models.BigIntegerField(default=0)
+    memory_count = models.IntegerField("memories", default=0)
+    epoch = models.UUIDField(default=uuid.uuid4, help_text="Replaced when past rows change, so that caches reload.")
+    embedded_by = models.CharField(max_length=16, blank=True)
+    embedded_through = models.BigIntegerField(default=0, help_text="The last presence that `embedded_by` has covered.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["world", "name"], name="one_game_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def embedding_mark(self, embedder: str) -> int:
+        """The id up to which the journal's presences have vectors under this model."""
+        return self.embedded_through if self.embedded_by == embedder else 0
+
+
+class Version(models.Model):
+    """What something said at one time. It never changes, so saves and forks share it."""
+
+    id = models.BigAutoField(primary_key=True)
+    world = models.ForeignKey(World, models.CASCADE, related_name="+")
+    lineage = models.UUIDField(default=uuid.uuid4, db_index=True, help_text="Shared by all versions of one thing.")
+    # Not a foreign key: old versions are freed while their successors stay.
+    previous_id = models.BigIntegerField(null=True)
+    written_at = models.DateTimeField(default=timezone.now)
+
+    objects: ClassVar[models.Manager[Self]] = models.Manager()
+
+    class Meta:
+        abstract = True
+
+    def successor(self, **changes: Any) -> Self:
+        """The next version, not yet saved."""
+        values = {field.attname: getattr(self, field.attname) for field in self._meta.concrete_fields}
+        return type(self)(**{**values, "id": None, "previous_id": self.id, "written_at": timezone.now(), **changes})
+
+    def ancestry(self) -> models.QuerySet[Self]:
+        """This version and those that led to it, without the branches of other timelines and forks."""
+        family = type(self).objects.filter(lineage=self.lineage)
+        previous_of = dict(family.values_list("id", "previous_id"))
+        line, step = set(), self.id
+        while step in previous_of:
+            line.add(step)
+            step = previous_of[step] or 0
+        return family.filter(id__lte=self.id).exclude(id__in=[i for i in previous_of if i < self.id and i not in line])
+
+
+class PresenceQuerySet(models.QuerySet[Row]):
+    def now(self, game: Game | None) -> Self:
+        """What the game holds. A game that does not exist yet holds nothing."""
+        return self.filter(game=game, until=None) if game else self.none()
+
+    def at(self, game: Game, revision: int) -> Self:
+        return self.filter(models.Q(until=None) | models.Q(until__gt=revision), game=game, since__lte=revision)
+
+
+class Presence(models.Model):
+    """A version's stay in a game under a key: from revision `since` up to, but not including, `until`."""
+
+    id = models.BigAutoField(primary_key=True)
+    game = models.ForeignKey(Game, models.CASCADE, related_name="+", db_index=False)
+    key = models.CharField(max_length=257)
+    position = models.BigIntegerField(help_text="Its place in the order of writing, kept through corrections.")
+    since = models.BigIntegerField()
+    until = models.BigIntegerField(null=True)
+
+    # Each kind of presence points at its own kind of version.
+    version: Any
+    version_id: int
+
+    objects: ClassVar[Any] = PresenceQuerySet.as_manager()
+
+    class Meta:
+        abstract = True
+        constraints = [
+            models.UniqueConstraint(fields=["game", "key"], condition=models.Q(until=None), name="%(class)s_key")
+        ]
+        indexes = [
+            models.Index(fields=["game", "since"], name="%(class)s_since"),
+            models.Index(fields=["game", "until"], condition=models.Q(until__isnull=False), name="%(class)s_until"),
+            models.Index(fields=["game", "position"], condition=models.Q(until=None), name="%(class)s_order"),
+        ]

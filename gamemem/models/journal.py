@@ -1,0 +1,64 @@
+from typing import Any
+
+from django.db import models
+
+from gamemem.models.games import Presence, Version
+
+
+class Memory(Version):
+    """One version of one entry of a journal."""
+
+    class Kind(models.TextChoices):
+        NOTE = "note"
+        OBSERVATION = "observation"
+        CLAIM = "claim"
+        SUMMARY = "summary"
+
+    text = models.TextField()
+    kind = models.CharField(max_length=12, choices=Kind, default=Kind.NOTE)
+    speaker = models.CharField(max_length=200, null=True, blank=True)
+    player = models.CharField(max_length=128, null=True, blank=True)
+    author = models.CharField(max_length=128, null=True, blank=True)
+    witnesses = models.JSONField(null=True, blank=True)
+    turn = models.BigIntegerField(null=True, blank=True)
+    occurred_at = models.DateTimeField(null=True, blank=True)
+    time_label = models.CharField(max_length=200, null=True, blank=True)
+    pinned = models.BooleanField(default=False)
+    proposed = models.BooleanField(default=False)
+    retracted = models.BooleanField(default=False, help_text="It stays present, so that a resend does not revive it.")
+    first_sent = models.CharField(max_length=32, help_text="A hash of the memory as first sent, to know a resend by.")
+    text_hash = models.CharField(max_length=32, db_index=True, help_text="Names its vectors.")
+
+    class Meta:
+        verbose_name_plural = "memories"
+
+    def __str__(self) -> str:
+        return self.text[:80]
+
+    def content(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in CONTENT_FIELDS}
+
+
+CONTENT_FIELDS = (
+    "text",
+    "kind",
+    "speaker",
+    "player",
+    "author",
+    "witnesses",
+    "turn",
+    "occurred_at",
+    "time_label",
+    "pinned",
+    "proposed",
+)
+
+
+class MemoryPresence(Presence):
+    version = models.ForeignKey(Memory, models.DO_NOTHING, related_name="presences")
+
+    class Meta(Presence.Meta):
+        indexes = [*Presence.Meta.indexes, models.Index(fields=["game", "id"], name="memorypresence_arrival")]
+
+    def __str__(self) -> str:
+        return self.key

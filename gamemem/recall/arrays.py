@@ -1,0 +1,82 @@
+"""One game's recallable memories, held in this process. Rows are only ever added, or marked as gone."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gamemem.recall.lines import Entry
+from gamemem.recall.visibility import Audience, Viewer, Visibility
+from memoryhub.search.corpus import Column, Corpus, Document, Rows
+from memoryhub.search.packing import Vectors
+
+BYTES_PER_ENTRY = 300  # besides its text
+
+
+class StoredRow(NamedTuple):
+    presence_id: int
+    position: int
+    entry: Entry
+    audience: Audience
+    vectors: Vectors | None
+
+
+class JournalArrays:
+    def __init__(self) -> None:
+        self.corpus = Corpus()
+        self.entries: list[Entry] = []
+        self.presence_ids = Column(np.int64)
+        self.pinned = Column(bool)
+        self.embedded = Column(bool)
+        self.gone_count = 0
+        self._visibility = Visibility()
+        self._present = Column(bool)
+        self._positions = Column(np.int64)
+        self._in_order = True
+        self._order: Rows | None = None
+        self._entry_bytes = 0
+
+    @property
+    def nbytes(self) -> int:
+        return self.corpus.nbytes + self._entry_bytes
+
+    def add(self, stored: Sequence[StoredRow]) -> None:
+        entries = [row.entry for row in stored]
+        positions = [row.position for row in stored]
+        # A correction or a restore brings a row that belongs further up.
+        self._in_order &= bool(np.all(np.diff([*self._positions.values[-1:], *positions]) >= 0))
+        self._order = None
+        rows = self.corpus.extend(Document(e.text, e.speaker, e.occurred_at, e.time_label) for e in entries)
+        self.entries += entries
+        self.presence_ids.extend([row.presence_id for row in stored])
+        self.pinned.extend([entry.pinned for entry in entries])
+        self.embedded.extend([False] * len(stored))
+        self._visibility.extend([row.audience for row in stored])
+        self._present.extend([True] * len(stored))
+        self._positions.extend(positions)
+        self._entry_bytes += sum(BYTES_PER_ENTRY + sys.getsizeof(entry.text) for entry in entries)
+        for row, new in zip(rows, stored, strict=True):
+            if new.vectors is not None:
+                self.set_vectors(row, new.vectors)
+
+    def remove(self, presence_ids: Iterable[int]) -> None:
+        gone = np.isin(self.presence_ids.values, list(presence_ids))
+        self._present.values[gone] = False
+        self.gone_count += int(gone.sum())
+
+    def set_vectors(self, row: int, vectors: Vectors) -> None:
+        self.corpus.set_vectors(row, vectors)
+        self.embedded.values[row] = True
+
+    def awaiting_vectors(self) -> Rows:
+        return np.flatnonzero(self._present.values & ~self.embedded.values)
+
+    def visible_to(self, viewer: Viewer) -> Rows:
+        """In journal order."""
+        visible = self._visibility.mask(viewer) & self._present.values
+        if self._in_order:
+            return np.flatnonzero(visible)
+        if self._order is None:
+            self._order = np.argsort(self._positions.values, kind="stable")
+        return self._order[visible[self._order]]

@@ -1,0 +1,60 @@
+"""How memories read in a prompt."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+JOINER = " ⮕ "
+UNVERIFIED = "(unverified claim) "
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A memory, as far as a recall shows it."""
+
+    id: str
+    text: str
+    kind: str = "note"
+    speaker: str | None = None
+    turn: int | None = None
+    occurred_at: datetime | None = None
+    time_label: str | None = None
+    pinned: bool = False
+
+
+def fold(text: str) -> str:
+    """Stored text on one line, where it can pose neither as a heading nor as the next memory of a group."""
+    if not text.isprintable():
+        text = _CONTROLS.sub(" ", text)
+    return " ".join(text.split()).replace(JOINER.strip(), "→")
+
+
+def group_line(entries: Sequence[Entry], marker: str = "") -> str:
+    return "".join(piece(entry, previous, marker) for entry, previous in zip(entries, [None, *entries], strict=False))
+
+
+def piece(entry: Entry, previous: Entry | None, marker: str = "") -> str:
+    """A memory's share of its group's line. The date is given again only where it changes."""
+    when = _date(entry)
+    if previous is None:
+        when = when or ("" if entry.turn is None else f"turn {entry.turn}")
+    elif when == _date(previous):
+        when = ""
+    return "".join(
+        (
+            JOINER if previous else marker,
+            f"[{when}] " if when else "",
+            UNVERIFIED if entry.kind == "claim" else "",
+            f"{fold(entry.speaker)}: " if entry.speaker else "",
+            fold(entry.text),
+        )
+    )
+
+
+def _date(entry: Entry) -> str:
+    if entry.time_label:
+        return fold(entry.time_label)
+    return entry.occurred_at.date().isoformat() if entry.occurred_at else ""

@@ -1,0 +1,95 @@
+"""Brings a game's arrays up to its revision, reading only what has changed."""
+
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+
+from gamemem.journal.embedding import SHELF
+from gamemem.models import Game, MemoryPresence
+from gamemem.recall.arrays import JournalArrays, StoredRow
+from gamemem.recall.lines import Entry
+from gamemem.recall.visibility import Audience
+from memoryhub.core.batches import batched
+from memoryhub.core.prepared import PreparedQuery, Slot
+from memoryhub.search.corpus import embedding_text
+from memoryhub.search.models import Vector
+from memoryhub.search.packing import unpack
+from memoryhub.search.vectors import Shelf, hash_text
+
+# Past this share of rows that are gone, scanning them costs more than loading afresh.
+MOST_GONE = 0.25
+FEW_ROWS = 64
+
+
+def _arrivals() -> QuerySet[Any]:
+    vectors = Vector.objects.filter(
+        world__id__exact=Slot("world"), shelf=SHELF, embedder=Slot("embedder"), text_hash=OuterRef("version__text_hash")
+    )
+    arrived: QuerySet[Any] = MemoryPresence.objects.filter(
+        Q(until=None) | Q(until__gt=Slot("revision")),
+        game__id__exact=Slot("game"),
+        since__gt=Slot("known"),
+        since__lte=Slot("revision"),
+        version__retracted=False,
+        version__proposed=False,
+    )
+    fields = ("text", "kind", "speaker", "turn", "occurred_at", "time_label", "pinned", "player", "witnesses")
+    return arrived.order_by("since", "id").values_list(
+        "id", "position", "key", *(f"version__{field}" for field in fields), Subquery(vectors.values("data"))
+    )
+
+
+_ARRIVALS = PreparedQuery(_arrivals)
+_DEPARTURES = PreparedQuery(
+    lambda: MemoryPresence.objects.filter(
+        game__id__exact=Slot("game"), until__gt=Slot("known"), until__lte=Slot("revision")
+    ).values_list("id")
+)
+
+
+class LoadedJournal:
+    """Arrays, and the state of the game that they stand for."""
+
+    def __init__(self, game: Game, embedder: str) -> None:
+        self.arrays = JournalArrays()
+        self._epoch = game.epoch
+        self._shelf = Shelf(game.world_id, SHELF, embedder)
+        self._revision = 0
+        self._mark = game.embedding_mark(embedder)
+
+    def can_follow(self, game: Game, embedder: str) -> bool:
+        compact = self.arrays.gone_count <= FEW_ROWS + MOST_GONE * len(self.arrays.entries)
+        return compact and game.epoch == self._epoch and embedder == self._shelf.embedder
+
+    def catch_up(self, game: Game) -> None:
+        if game.revision > self._revision:
+            span = {"game": game.pk, "known": self._revision, "revision": game.revision}
+            if self._revision and (departed := [presence_id for (presence_id,) in _DEPARTURES.tuples(**span)]):
+                self.arrays.remove(departed)
+            for batch in batched(self._read_arrivals(span), 2000):
+                self.arrays.add(batch)
+            self._revision = game.revision
+        mark = game.embedding_mark(self._shelf.embedder)
+        if mark != self._mark:
+            self._take_vectors(mark)
+            self._mark = mark
+
+    def _read_arrivals(self, span: dict[str, int]) -> Iterator[StoredRow]:
+        for row in _ARRIVALS.tuples(**span, world=self._shelf.world_id, embedder=self._shelf.embedder):
+            presence_id, position, key, text, kind, speaker, turn, at, label, pinned, player, witnesses, vectors = row
+            entry = Entry(key, text, sys.intern(kind), speaker and sys.intern(speaker), turn, at, label, pinned)
+            audience = Audience(player, witnesses, turn)
+            yield StoredRow(presence_id, position, entry, audience, None if vectors is None else unpack(vectors))
+
+    def _take_vectors(self, mark: int) -> None:
+        """Fetches what the worker has embedded since the rows were read."""
+        arrays = self.arrays
+        waiting = arrays.awaiting_vectors()
+        for rows in batched(waiting[arrays.presence_ids.values[waiting] <= mark].tolist()):
+            hashes = [hash_text(embedding_text(arrays.entries[row].speaker, arrays.entries[row].text)) for row in rows]
+            stored = self._shelf.load(hashes)
+            for row, text_hash in zip(rows, hashes, strict=True):
+                if text_hash in stored:
+                    arrays.set_vectors(row, stored[text_hash])

@@ -1,0 +1,112 @@
+"""A selection as the API shows it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import islice
+from typing import TypedDict
+
+from gamemem.recall.candidates import Candidates, Selection
+from gamemem.recall.lines import group_line
+from memoryhub.search.ranking import Query, Ranking
+
+RUNNERS_UP = 20
+
+
+class RecalledMemory(TypedDict):
+    id: str
+    text: str
+    kind: str
+    speaker: str | None
+    turn: int | None
+    occurred_at: datetime | None
+    time_label: str | None
+    pinned: bool
+    score: float
+
+
+class RecalledGroup(TypedDict):
+    score: float
+    seed: str
+    memories: list[RecalledMemory]
+
+
+class TracedCandidate(TypedDict):
+    id: str
+    text: str
+    score: float
+    signals: dict[str, float]
+    picked: bool
+
+
+class Demotion(TypedDict):
+    id: str
+    into: str
+
+
+class Trace(TypedDict):
+    queries: list[str]
+    weights: list[float]
+    candidates: list[TracedCandidate]
+    seeds: list[str]
+    demotions: list[Demotion]
+    dropped: list[str]
+
+
+def lines_of(candidates: Candidates, selection: Selection) -> list[str]:
+    return [group_line([*map(candidates.entry, group.members)], candidates.marker) for group in selection.groups]
+
+
+def groups_of(candidates: Candidates, selection: Selection) -> list[RecalledGroup]:
+    return [
+        RecalledGroup(
+            score=float(candidates.scores[group.seed]),
+            seed=candidates.entry(group.seed).id,
+            memories=[_memory(candidates, index) for index in group.members],
+        )
+        for group in selection.groups
+    ]
+
+
+def trace_of(candidates: Candidates, selection: Selection, ranking: Ranking, queries: Sequence[Query]) -> Trace:
+    picked = {index for group in selection.groups for index in group.members}
+    shown = picked.union(islice(candidates.best_first(), len(picked) + RUNNERS_UP), selection.dropped)
+    entry = candidates.entry
+    return Trace(
+        queries=[query.text for query in queries],
+        weights=[query.weight for query in queries],
+        candidates=[
+            TracedCandidate(
+                id=entry(index).id,
+                text=entry(index).text,
+                score=float(candidates.scores[index]),
+                signals=_signals(candidates, ranking, index),
+                picked=index in picked,
+            )
+            for index in sorted(shown, key=lambda index: (-candidates.scores[index], index))
+        ],
+        seeds=[entry(group.seed).id for group in selection.groups],
+        demotions=[Demotion(id=entry(index).id, into=entry(seed).id) for index, seed in selection.demotions],
+        dropped=[entry(index).id for index in selection.dropped],
+    )
+
+
+def _signals(candidates: Candidates, ranking: Ranking, index: int) -> dict[str, float]:
+    signals = ranking.explain(index)
+    if candidates.entry(index).pinned:
+        signals["pinned"] = round(float(candidates.scores[index] - ranking.scores[index]), 4)
+    return signals
+
+
+def _memory(candidates: Candidates, index: int) -> RecalledMemory:
+    entry = candidates.entry(index)
+    return RecalledMemory(
+        id=entry.id,
+        text=entry.text,
+        kind=entry.kind,
+        speaker=entry.speaker,
+        turn=entry.turn,
+        occurred_at=entry.occurred_at,
+        time_label=entry.time_label,
+        pinned=entry.pinned,
+        score=float(candidates.scores[index]),
+    )

@@ -1,0 +1,110 @@
+"""The `seeds` strategy: the best memories become seeds, and each takes a neighbour before and after it."""
+
+from gamemem.recall.budget import Size
+from gamemem.recall.candidates import LINE_BREAK, MOST_MISSES, Candidates, Group, Selection
+from memoryhub.search.neighbours import NONE
+
+LARGEST_SHARE = 0.3
+# Seeding goes on past the budget until there are this many groups, so that trimming has weaker ones to weigh against.
+FEWEST_GROUPS = 4
+
+
+def select(candidates: Candidates, limit: int, room: Size) -> Selection:
+    seeding = _Seeding(candidates, limit, room + LINE_BREAK)  # the last line has none
+    seeding.sow()
+    seeding.trim()
+    seeding.fill()
+    return seeding.result()
+
+
+class _Seeding:
+    def __init__(self, candidates: Candidates, limit: int, room: Size) -> None:
+        self.candidates = candidates
+        self.limit = limit
+        self.room = room
+        self.selection = Selection()
+        self.group_of: dict[int, Group] = {}
+        self.line_sizes: dict[int, Size] = {}  # by seed
+        self.used = Size()
+
+    def sow(self) -> None:
+        groups, dropped = self.selection.groups, self.selection.dropped
+        for index in self.candidates.best_first():
+            overfull = not self.used.fits(self.room) and len(groups) >= FEWEST_GROUPS
+            if overfull or len(self.group_of) >= self.limit or len(dropped) >= MOST_MISSES:
+                return
+            if group := self.group_of.get(index):
+                self.selection.demotions.append((index, group.seed))
+                self._extend(group, at_start=index == group.members[0])
+            elif not self.candidates.size(index).fits(self.room):
+                dropped.append(index)
+            else:
+                self._plant(index)
+
+    def trim(self) -> None:
+        """The weakest group goes, unless one holds too much of the text: that one loses its weaker end."""
+        groups = self.selection.groups
+        while not self.used.fits(self.room):
+            divisible = (group for group in groups if len(group.members) > 1)
+            largest = max(divisible, key=lambda group: self.line_sizes[group.seed].chars, default=None)
+            if largest and self.line_sizes[largest.seed].chars > LARGEST_SHARE * self.used.chars:
+                ends = {largest.members[0], largest.members[-1]} - {largest.seed}
+                self._drop(largest, [min(ends, key=lambda end: (self.candidates.scores[end], -end))])
+            else:
+                weakest = groups.pop()
+                self._drop(weakest, list(weakest.members))
+
+    def fill(self) -> None:
+        """Trimming frees more than it must. The best memories that fit take what is left, each on its own."""
+        misses = 0
+        for index in self.candidates.best_first():
+            if len(self.group_of) >= self.limit or misses >= MOST_MISSES:
+                return
+            if index in self.group_of:
+                continue
+            if (self.used + self.candidates.size(index)).fits(self.room):
+                self._start_group(index)
+            else:
+                misses += 1
+
+    def result(self) -> Selection:
+        selection = self.selection
+        selection.groups.sort(key=lambda group: (-self.candidates.scores[group.seed], group.seed))
+        selection.dropped = [index for index in selection.dropped if index not in self.group_of]
+        return selection
+
+    def _plant(self, seed: int) -> None:
+        group = self._start_group(seed)
+        # A pin stands alone: its neighbours must not take the place of other pins.
+        if not self.candidates.entry(seed).pinned:
+            scores, links = self.candidates.scores, self.candidates.links
+            # When the limit leaves room for one neighbour only, it is the stronger.
+            start_first = scores[links.before[seed]] >= scores[links.after[seed]]
+            self._extend(group, at_start=start_first)
+            self._extend(group, at_start=not start_first)
+
+    def _start_group(self, seed: int) -> Group:
+        group = self.group_of[seed] = Group(seed, [seed])
+        self.selection.groups.append(group)
+        self._measure(group)
+        return group
+
+    def _extend(self, group: Group, *, at_start: bool) -> None:
+        links = self.candidates.links
+        index = int(links.before[group.members[0]] if at_start else links.after[group.members[-1]])
+        if index != NONE and index not in self.group_of and len(self.group_of) < self.limit:
+            group.members.insert(0 if at_start else len(group.members), index)
+            self.group_of[index] = group
+            self._measure(group)
+
+    def _drop(self, group: Group, members: list[int]) -> None:
+        for index in members:
+            group.members.remove(index)
+            del self.group_of[index]
+        self.selection.dropped += members
+        self._measure(group)
+
+    def _measure(self, group: Group) -> None:
+        size = self.candidates.line_size(group.members)
+        self.used += size - self.line_sizes.get(group.seed, Size())
+        self.line_sizes[group.seed] = size

@@ -1,0 +1,22 @@
+from memoryhub.core import ids
+from memoryhub.core.api.fields import Flag, Id, Items, OneOf, Text, WholeNumber
+from memoryhub.core.api.validation import Strict
+from memoryhub.core.limits import MAX_BATCH
+
+MAX_QUERIES = 4
+
+
+class RecallOptions(Strict):
+    npc = Id(ids.ID_OR_EVERYONE, required=False, help_text='Whose view. Absent: only what all NPCs know. "*": all.')
+    player = Id(ids.ID_OR_EVERYONE, required=False, help_text='Absent: only what no one player owns. "*": all.')
+    max_chars = WholeNumber(1, required=False)
+    max_tokens = WholeNumber(1, required=False, help_text="Estimated as UTF-8 bytes divided by 3.")
+    before_turn = WholeNumber(required=False, help_text="Only memories with an earlier turn, or none.")
+    strategy = OneOf(["ranked", "seeds"], default="ranked")
+    neighbours = OneOf(["time", "character"], default="time")
+    explain = Flag(default=False, help_text="Adds `trace`.")
+
+
+class RecallRequest(RecallOptions):
+    queries = Items(Text(), max_length=MAX_QUERIES, min_length=1, help_text="Earlier ones weigh more.")
+    limit = WholeNumber(1, MAX_BATCH, required=False, help_text="Most memories returned. 10 when no budget is given.")
