@@ -1,0 +1,45 @@
+"""Addresses to listen on."""
+
+import errno
+import ipaddress
+import socket
+
+import httpx
+
+from memoryhub.core.errors import InvalidParams, StorageUnavailable
+
+LOOPBACK = "127.0.0.1"
+
+
+def check_free(host: str, port: int) -> str:
+    """The IP address that `host` names. Granian itself would share a taken port with its holder, without a word."""
+    try:
+        family, _, _, _, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        socket.create_server((host, port), family=family).close()
+    except (OSError, UnicodeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            message = f"Port {port} on {host} is already in use. Stop what holds it, or choose another with --port."
+            raise StorageUnavailable(message) from None
+        raise InvalidParams(f"Cannot listen on {host}, port {port}: {error}") from None
+    return str(address[0])
+
+
+def any_free() -> int:
+    with socket.create_server((LOOPBACK, 0)) as server:
+        return int(server.getsockname()[1])
+
+
+def url_of(address: str, port: int) -> str:
+    ip = ipaddress.ip_address(address)
+    if ip.version == 6:
+        return f"http://[{'::1' if ip.is_unspecified else ip}]:{port}"
+    return f"http://{LOOPBACK if ip.is_unspecified else ip}:{port}"
+
+
+def answers(url: str) -> bool:
+    # Asking /ready, whatever it says, also has the web server load the model before the first recall.
+    try:
+        httpx.get(f"{url}/ready", timeout=5, trust_env=False)
+    except httpx.TransportError:
+        return False
+    return True

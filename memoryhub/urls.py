@@ -1,0 +1,27 @@
+from django.contrib import admin
+from django.urls import URLPattern, URLResolver, include, path
+from django.views.generic import RedirectView
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
+
+from memoryhub.core.api.routes import route
+from memoryhub.core.jobs.views import JobView
+from memoryhub.operations.views import HealthView, ReadyView
+
+world_routes: list[URLPattern | URLResolver] = [
+    path("", include("gamemem.urls")),
+    *route("jobs/<job>", JobView),
+]
+
+urlpatterns = [
+    path("api/v1/worlds/<world>/", include(world_routes)),
+    *route("health", HealthView),
+    *route("ready", ReadyView),
+    *route("api/schema", SpectacularJSONAPIView),
+    *route("api/docs", SpectacularSwaggerView, url="/api/schema"),
+    path("admin/", admin.site.urls),
+    path("", RedirectView.as_view(url="/admin/")),
+]
+
+handler400 = "memoryhub.core.api.failures.bad_request"
+handler404 = "memoryhub.core.api.failures.no_such_route"
+handler500 = "memoryhub.core.api.failures.server_error"
