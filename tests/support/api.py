@@ -1,0 +1,86 @@
+"""One world's API as tests speak to it, in process or over a socket."""
+
+import time
+
+
+class Api:
+    def __init__(self, http, world, token):
+        self.http, self.world, self.token = http, world, token
+        self.headers = {"Authorization": f"Bearer {token}"}
+
+    def send(self, method, path, body=None, *, headers=None, **options):
+        """The raw reply. `path` is relative to the world, unless it starts with a slash or a scheme."""
+        url = path if path.startswith(("/", "http")) else f"/api/v1/worlds/{self.world}/{path}"
+        return self.http.request(method, url, json=body, headers={**self.headers, **(headers or {})}, **options)
+
+    def call(self, method, path, body=None, **options):
+        """The content of a reply that must be a success."""
+        reply = self.send(method, path, body, **options)
+        assert reply.is_success, f"{method} {path}: {reply.status_code} {reply.text}"
+        return reply.json() if reply.content else None
+
+    def refusal(self, status, method, path, body=None, **options):
+        """The error of a reply that must have this status."""
+        reply = self.send(method, path, body, **options)
+        assert reply.status_code == status, f"{method} {path}: {reply.status_code} {reply.text}"
+        return reply.json()["error"]
+
+    def get(self, path):
+        return self.call("GET", path)
+
+    def post(self, path, **body):
+        return self.call("POST", path, body)
+
+    def put(self, path, **body):
+        return self.call("PUT", path, body or None)
+
+    def patch(self, path, **body):
+        return self.call("PATCH", path, body)
+
+    def delete(self, path):
+        return self.call("DELETE", path)
+
+    def listed(self, path):
+        """Every page of a list."""
+        results = []
+        while path:
+            page = self.get(path)
+            results += page["results"]
+            path = page["next"]
+        return results
+
+    def write(self, game, *memories):
+        """Each memory is its text, or its fields. Returns their ids."""
+        memories = [{"text": memory} if isinstance(memory, str) else memory for memory in memories]
+        batches = [memories[start : start + 1000] for start in range(0, len(memories), 1000)]
+        return [id_ for batch in batches for id_ in self.post(f"games/{game}/memories", memories=batch)["ids"]]
+
+    def journal(self, game):
+        return [memory["text"] for memory in self.listed(f"games/{game}/memories")]
+
+    def recall(self, game, *queries, **options):
+        return self.post(f"games/{game}/recall", queries=queries, **options)
+
+    def wait_until_embedded(self, game, seconds=120):
+        wait_for(lambda: self.get(f"games/{game}")["pending"] == 0, f"{game} to be embedded", seconds)
+
+    def wait_for_job(self, job_id):
+        def finished():
+            job = self.get(f"jobs/{job_id}")
+            return job["status"] in ("done", "failed") and job
+
+        return wait_for(finished, f"job {job_id}")
+
+
+def recalled(reply, field="text"):
+    """One field of each memory of a recall, in the reply's order."""
+    return [memory[field] for group in reply["groups"] for memory in group["memories"]]
+
+
+def wait_for(condition, what, seconds=90):
+    """The first true value of `condition`. The deadline is only there so that a broken test ends."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"Gave up waiting for {what}."
+        time.sleep(0.05)
+    return value

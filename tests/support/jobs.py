@@ -1,0 +1,13 @@
+from memoryhub.celery import app
+from memoryhub.core.jobs import runner
+from memoryhub.core.models import Job
+
+
+def run_jobs():
+    """Runs each waiting job once, and the jobs that those ask for, as a worker would."""
+    app.autodiscover_tasks(force=True)
+    tried = set()
+    while waiting := list(Job.objects.filter(status=Job.Status.QUEUED).exclude(id__in=tried).order_by("created_at")):
+        for job in waiting:
+            tried.add(job.id)
+            runner.run(job.id)

@@ -1,0 +1,141 @@
+"""A real installation in real processes, for tests and benchmarks."""
+
+import os
+import socket
+import subprocess
+import sys
+import uuid
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import httpx
+import psutil
+import psycopg
+from redis import Redis
+
+from tests.support.api import Api, wait_for
+
+MANAGE = (sys.executable, str(Path(__file__).resolve().parents[2] / "manage.py"))
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def status_of(url):
+    try:
+        return httpx.get(url, timeout=10).status_code
+    except httpx.TransportError:
+        return None
+
+
+class Server:
+    """With a database or Redis URL in the environment, it gets a database of its own on that server."""
+
+    def __init__(self, folder, *, embedded=False):
+        self.folder = Path(folder)
+        self.data = self.folder / "data"
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.process = None
+        self._cleanup = ExitStack()
+        self.http = self._cleanup.enter_context(httpx.Client(base_url=self.url, timeout=120))
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith(("MEMORYHUB_", "DJANGO_"))}
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # six processes start for each server
+        self.env["MEMORYHUB_DATA_DIR"] = str(self.data)
+        for name, own in (("MEMORYHUB_DATABASE_URL", _own_database), ("MEMORYHUB_REDIS_URL", _own_redis)):
+            if os.environ.get(name) and not embedded:
+                self.env[name] = self._cleanup.enter_context(own(os.environ[name]))
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        self._cleanup.close()
+
+    @property
+    def log(self):
+        return (self.folder / "serve.log").read_text()
+
+    def command(self, *arguments, **env):
+        return subprocess.run(
+            [*MANAGE, *map(str, arguments)], env={**self.env, **env}, capture_output=True, text=True, timeout=600
+        )
+
+    def start(self, *flags, until="/ready", **env):
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with (self.folder / "serve.log").open("w") as log:
+            command = [*MANAGE, "serve", "--port", str(self.port), *flags]
+            self.process = subprocess.Popen(command, env={**self.env, **env}, stdout=log, stderr=log)
+        self.wait_for(until)
+        return self
+
+    def wait_for(self, path="/ready"):
+        def answers():
+            assert self.process.poll() is None, self.log
+            return "is running at" in self.log and status_of(self.url + path) == 200
+
+        wait_for(answers, path, seconds=180)
+
+    def stop(self):
+        if self.process:
+            self.process.terminate()
+            self.process.wait(60)
+
+    def children(self, containing=""):
+        family = psutil.Process(self.process.pid).children(recursive=True)
+        return [child for child in family if is_alive(child) and containing in " ".join(child.cmdline())]
+
+    def api(self, world=None):
+        world = world or f"world-{uuid.uuid4().hex[:8]}"
+        created = self.command("key", "create", "--world", world)
+        assert created.returncode == 0, created.stderr
+        return Api(self.http, world, created.stdout.strip())
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@contextmanager
+def running_chroma(folder, port=None):
+    port = port or free_port()
+    command = [Path(sys.executable).with_name("chroma"), "run", "--path", folder, "--host", "127.0.0.1", "--port"]
+    with subprocess.Popen([*command, str(port)], stdout=subprocess.DEVNULL) as process:
+        try:
+            wait_for(lambda: status_of(f"http://127.0.0.1:{port}/api/v2/heartbeat") == 200, "Chroma")
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.kill()
+
+
+@contextmanager
+def _own_database(url):
+    name = f"memoryhub_test_{uuid.uuid4().hex}"
+    with psycopg.connect(url, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name}")
+        try:
+            yield urlsplit(url)._replace(path=f"/{name}").geturl()
+        finally:
+            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@contextmanager
+def _own_redis(url):
+    """Borrows a numbered database that is empty, so that two servers' workers do not take each other's messages."""
+    for number in range(1, 16):
+        own = urlsplit(url)._replace(path=f"/{number}").geturl()
+        with Redis.from_url(own) as redis:
+            if not redis.dbsize() and redis.set("memoryhub:test", 1, nx=True):
+                try:
+                    yield own
+                finally:
+                    redis.delete(*redis.scan_iter("memoryhub:*"))
+                return
+    raise AssertionError("Redis has no empty database to test in.")
