@@ -18,11 +18,14 @@ CHROMA_URL = environment.url("MEMORYHUB_CHROMA_URL", "http", "https")
 EMBEDDER = environment.text("MEMORYHUB_EMBEDDER", "Xenova/all-MiniLM-L6-v2")
 MAX_MEMORIES_PER_GAME = environment.positive_number("MEMORYHUB_MAX_MEMORIES_PER_GAME", 200_000)
 RECALL_CACHE_BYTES = environment.positive_number("MEMORYHUB_RECALL_CACHE_MB", 256) * 2**20
+PUBLIC_URL = environment.url("MEMORYHUB_PUBLIC_URL", "http", "https")
 RATE_LIMIT = environment.rate("MEMORYHUB_RATE_LIMIT")
 
 DEBUG = False
 SECRET_KEY = environment.secret_key(DATA_DIR)
 ALLOWED_HOSTS = environment.names("MEMORYHUB_ALLOWED_HOSTS", "*")
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 DATABASES = {"default": environment.database(DATA_DIR)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 ROOT_URLCONF = "memoryhub.urls"
@@ -42,6 +45,8 @@ INSTALLED_APPS = [
     "memoryhub.core",
     "memoryhub.search",
     "gamemem",
+    "npc",
+    "feedback",
     "memoryhub.operations",
 ]
 

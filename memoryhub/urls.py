@@ -3,12 +3,14 @@ from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
+import feedback.urls
 from memoryhub.core.api.routes import route
 from memoryhub.core.jobs.views import JobView
 from memoryhub.operations.views import HealthView, ReadyView
 
 world_routes: list[URLPattern | URLResolver] = [
     path("", include("gamemem.urls")),
+    path("", include(feedback.urls.world_routes)),
     *route("jobs/<job>", JobView),
 ]
 
@@ -18,6 +20,7 @@ urlpatterns = [
     *route("ready", ReadyView),
     *route("api/schema", SpectacularJSONAPIView),
     *route("api/docs", SpectacularSwaggerView, url="/api/schema"),
+    *feedback.urls.page_routes,
     path("admin/", admin.site.urls),
     path("", RedirectView.as_view(url="/admin/")),
 ]

@@ -6,6 +6,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from tests.support.api import Api
+from tests.support.browser import browser_page
 from tests.support.server import Server, running_chroma
 
 hypothesis_settings.register_profile(
@@ -83,6 +84,13 @@ def server(tmp_path_factory):
 def live(server):
     """A new world on the shared server."""
     return server.api()
+
+
+@pytest.fixture
+def page():
+    """A page in real Chromium. Playwright's event loop bars the ORM from the test: use it with `server` or `live`."""
+    with browser_page() as page:
+        yield page
 
 
 @pytest.fixture

@@ -1,13 +1,32 @@
 import uuid
 
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
 
+def default_feedback_domains() -> list[str]:
+    return ["career", "finances", "relationships", "physical_health", "mental_wellbeing", "time"]
+
+
+def _count(default: int, least: int, most: int, help_text: str) -> "models.PositiveIntegerField[int, int]":
+    bounds = [MinValueValidator(least), MaxValueValidator(most)]
+    return models.PositiveIntegerField(default=default, validators=bounds, help_text=help_text)
+
+
 class World(models.Model):
-    """One title or server: the unit of access."""
+    """One title or server: the unit of access, with the settings that differ from one to the next."""
 
     name = models.CharField(max_length=64, unique=True)
+    basic_size = _count(50, 1, 1000, "How many entries a game's basic tier holds.")
+    channel_size = _count(30, 1, 1000, "How many entries a game's channel tier holds.")
+    promote_at = _count(3, 1, 1000, "The number of references at which a channel entry moves to basic.")
+    reward_threshold = models.FloatField(default=2.0, help_text="A trajectory with a lower reward is not kept.")
+    feedback_domains = models.JSONField(default=default_feedback_domains, help_text="What feedback can be about.")
+    follow_up_days = _count(30, 1, 3650, "How many days a link to the Follow-up form works.")
+    history_days = _count(30, 0, 36500, "How many days superseded versions are kept when no save or fork needs them.")
+    distil_every = _count(0, 0, 100_000, "With an LLM, distil a journal after this many new memories. 0: on request.")
+    approve_summaries = models.BooleanField(default=False, help_text="Recall distilled summaries without a review.")
     created_at = models.DateTimeField(default=timezone.now, editable=False)
 
     def __str__(self) -> str:
