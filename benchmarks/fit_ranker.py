@@ -1,6 +1,6 @@
 """Fit the ranker's weights to question sets, and report recall on games that the weights were not fitted on.
 
-    python -m benchmarks.fit_ranker --model model_quantized.onnx --tokenizer tokenizer.json locomo.jsonl fairytales.jsonl
+    python -m benchmarks.fit_ranker --model MODEL.onnx --tokenizer tokenizer.json locomo.jsonl fairytales.jsonl
 
 Each line of a set is a game: {"memories": [{"id", "text", ...}], "questions": [{"query", "evidence": [ids]}]}.
 """
@@ -31,6 +31,20 @@ LIMIT = 10
 # A game with many questions counts as if it had this many, so that it does not drown out the others.
 MOST_QUESTIONS = 200
 RIDGE = 1.0
+
+ABLATIONS = {
+    "neighbours": {
+        "keywords nearby",
+        "meaning nearby",
+        "best match nearby",
+        "match just before",
+        "answers a matching question",
+    },
+    "the speaker": {"speaker named", "speaks of self"},
+    "dates": {"date named", "relative date"},
+    "relative dates": {"relative date"},
+    "length and habits of speech": {"length", "ends on a question", "speaks of self", "tells when"},
+}
 
 
 @dataclass(frozen=True)
@@ -90,7 +104,7 @@ def fit_softmax(examples: Sequence[tuple[Signals, Floats]], without: Collection[
     """The weights under which a softmax over each question's candidates best predicts its answers."""
     every_name = sorted({name for signals, _ in examples for name in signals})
     names = [name for name in every_name if name not in without]
-    table = np.hstack([[signals.get(name, 0 * answers) for name in names] for signals, answers in examples])
+    table: Floats = np.hstack([[signals.get(name, 0 * answers) for name in names] for signals, answers in examples])
     sizes = [len(answers) for _, answers in examples]
     starts = np.cumsum(sizes) - sizes
     worths = np.array([answers.sum() for _, answers in examples])
@@ -121,9 +135,7 @@ def fit_softmax(examples: Sequence[tuple[Signals, Floats]], without: Collection[
 def recalls(game: Game, weights: Weights) -> list[float]:
     """For each question, the share of its answer among the best memories."""
     return [
-        float(
-            question.answers[np.argsort(-QueryScores(question.evidence, weights).scores, kind="stable")[:LIMIT]].sum()
-        )
+        float(question.answers[best_indexes(QueryScores(question.evidence, weights).scores, LIMIT)].sum())
         for question in game.questions
     ]
 
@@ -149,14 +161,9 @@ def fit_and_report(label: str, paths: Sequence[Path], embedder: Embedder | None,
     weights = fit(games)
     report(f"{label}, fitted on all games", games, [weights] * len(games))
     report(f"{label}, held out", games, held_out(games))
-    for label, names in ABLATIONS.items() if ablate else ():
-        report(f"  without {label}", games, held_out(games, names))
+    for left_out, names in ABLATIONS.items() if ablate else ():
+        report(f"  without {left_out}", games, held_out(games, names))
     return weights
-
-
-ABLATIONS = {
-    "neighbours": {"keywords nearby", "meaning nearby", "best match nearby", "match just before"},
-}
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ It holds hidden rows too, so it keeps no totals. Whoever ranks counts over the r
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ NO_DAY = 0
 NO_VECTOR = -1
 PREFIX_LETTERS = 4
 
-_BYTES_PER_NAME = 260  # a term's or speaker's string, its dictionary entries and its empty postings
+_BYTES_PER_NAME = 280  # a term's or speaker's string, its dictionary entries and its empty postings
 _EMPTY_BYTES = 3000
 
 
@@ -67,16 +67,12 @@ class Corpus:
     def __init__(self) -> None:
         self.speakers = Column(np.int32)
         self.days = Column(np.int32)  # the date as written, as an ordinal
-        self.seconds = Column(np.float64)  # NaN without a date
         self.cues = Column(np.uint16)
         self.lengths = Column(np.int32)  # in terms
-        self._first_terms = Column(np.int64)
-        self._terms = Column(np.int32)  # every row's term ids, end to end
 
-        self._term_ids: dict[str, int] = {}
-        self._spellings: list[str] = []
-        self._postings: list[array[int]] = []  # by term id: a row for each occurrence, ascending
-        self._terms_by_prefix: dict[str, array[int]] = {}
+        self._postings: dict[str, array[int]] = {}  # by term: a row for each occurrence
+        self._occurrence_count = 0
+        self._terms_by_prefix: dict[str, list[str]] = {}
         self._speaker_ids: dict[str, int] = {}
         self._speakers_by_word: dict[str, list[int]] = {}
         self.name_lengths = Column(np.int32)  # by speaker id, in terms
@@ -99,31 +95,28 @@ class Corpus:
     def nbytes(self) -> int:
         """Roughly the memory held."""
         columns = sum(column.nbytes for column in vars(self).values() if isinstance(column, Column))
-        names = len(self._term_ids) + len(self._speaker_ids)
-        return _EMPTY_BYTES + columns + self._terms.values.nbytes + _BYTES_PER_NAME * names
+        names = len(self._postings) + len(self._speaker_ids)
+        return _EMPTY_BYTES + columns + 4 * self._occurrence_count + _BYTES_PER_NAME * names
 
     def extend(self, documents: Iterable[Document]) -> range:
         """Add documents, and return their rows."""
         batch = list(documents)
         rows = range(len(self), len(self) + len(batch))
-        term_ids: list[int] = []
-        starts, cues = [], []
+        lengths, cues = [], []
         for row, document in zip(rows, batch, strict=True):
             words = split_words(document.text)
             cues.append(cues_of(document.text, words))
-            starts.append(len(term_ids))
             if document.time_label:
                 words += split_words(document.time_label)
-            term_ids += self._post(row, terms_of(words))
+            terms = terms_of(words)
+            lengths.append(len(terms))
+            self._post(row, terms)
 
         moments = [document.occurred_at for document in batch]
         self.speakers.extend([self._speaker_id(document.speaker) for document in batch])
         self.days.extend([moment.toordinal() if moment else NO_DAY for moment in moments])
-        self.seconds.extend([_seconds(moment) for moment in moments])
         self.cues.extend(cues)
-        self.lengths.extend(np.diff([*starts, len(term_ids)]))
-        self._first_terms.extend(np.add(starts, len(self._terms.values)))
-        self._terms.extend(term_ids)
+        self.lengths.extend(lengths)
         self.first_passages.extend([NO_VECTOR] * len(batch))
         self.passage_counts.extend([0] * len(batch))
         return rows
@@ -140,38 +133,28 @@ class Corpus:
         self.first_passages.values[row] = first
         self.passage_counts.values[row] = passages
 
-    def occurrences(self, terms: Iterable[str]) -> Rows:
-        """A row for each time that one of the terms occurs."""
-        postings = [self._postings[self._term_ids[term]] for term in terms if term in self._term_ids]
-        return np.frombuffer(b"".join(postings), np.intc)
+    def occurrences(self, terms: Iterable[str]) -> tuple[Rows, list[int]]:
+        """A row for each time that a term occurs, term after term, and how many there are for each."""
+        postings = [self._postings.get(term, b"") for term in terms]
+        return np.frombuffer(b"".join(postings), np.intc), [len(rows) for rows in postings]
 
-    def terms_like(self, term: str) -> list[str]:
+    def terms_like(self, term: str) -> Sequence[str]:
         """The terms that begin with the same `PREFIX_LETTERS` letters."""
-        return [self._spellings[term_id] for term_id in self._terms_by_prefix.get(term[:PREFIX_LETTERS], ())]
-
-    def terms_in(self, row: int) -> list[str]:
-        start = self._first_terms.values[row]
-        term_ids = self._terms.values[start : start + self.lengths.values[row]]
-        return [self._spellings[term_id] for term_id in term_ids.tolist()]
+        return self._terms_by_prefix.get(term[:PREFIX_LETTERS], ())
 
     def speakers_called(self, word: str) -> Sequence[int]:
         """The speakers who have this term in their name."""
         return self._speakers_by_word.get(word, ())
 
-    def _post(self, row: int, terms: list[str]) -> list[int]:
-        known, postings = self._term_ids, self._postings
-        term_ids = [known[term] if term in known else self._add_term(term) for term in terms]
-        for term_id in term_ids:
-            postings[term_id].append(row)
-        return term_ids
-
-    def _add_term(self, term: str) -> int:
-        term_id = self._term_ids[term] = len(self._spellings)
-        self._spellings.append(term)
-        self._postings.append(array("i"))
-        if len(term) >= PREFIX_LETTERS and term.isalpha():
-            self._terms_by_prefix.setdefault(term[:PREFIX_LETTERS], array("i")).append(term_id)
-        return term_id
+    def _post(self, row: int, terms: list[str]) -> None:
+        self._occurrence_count += len(terms)
+        for term in terms:
+            if postings := self._postings.get(term):
+                postings.append(row)
+                continue
+            self._postings[term] = array("i", [row])
+            if len(term) >= PREFIX_LETTERS and term.isalpha():
+                self._terms_by_prefix.setdefault(term[:PREFIX_LETTERS], []).append(term)
 
     def _speaker_id(self, speaker: str | None) -> int:
         if not speaker:
@@ -183,9 +166,3 @@ class Corpus:
             for word in name:
                 self._speakers_by_word.setdefault(word, []).append(speaker_id)
         return self._speaker_ids[speaker]
-
-
-def _seconds(moment: datetime | None) -> float:
-    if moment is None:
-        return np.nan
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()

@@ -89,7 +89,7 @@ class Embedder:
 def _open_session(model_file: Path) -> Any:
     # The variable is read when the library loads; the call below is too late for its first event.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime  # type: ignore[import-untyped,unused-ignore]
+    import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()

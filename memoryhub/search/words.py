@@ -6,7 +6,7 @@ import unicodedata
 from enum import IntFlag, auto
 from functools import lru_cache
 
-import Stemmer  # type: ignore[import-not-found,import-untyped,unused-ignore]
+import Stemmer
 
 _HAN = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _KANA = "\u3041-\u3096\u3099\u309a\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff\uff66-\uff9f"
@@ -38,6 +38,17 @@ _STOP_WORD_LIST = """
     se su sus un una y
 """
 STOP_WORDS = frozenset(_STOP_WORD_LIST.split())
+
+# Where there are no spaces, stop words are cut out of the run.
+_UNSPACED_STOP_WORD_LIST = """
+    的 了 在 是 你 我 他 她 们 吗 呢 吧 这 那 把 谁 哪里 哪儿 哪 什么 怎么 为什么
+    です でした ですか ます ますか ました ましたか います いました ている ていた あります
+    について ください どこ だれ なに いつ なぜ あなた わたし これ それ から まで を
+    ที่ไหน อยู่ ที่ อะไร ใคร ทำไม เมื่อไร อย่างไร ไหม ครับ ค่ะ และ เป็น ได้ ไม่ ของ ฉัน คุณ
+"""
+_UNSPACED_STOP_WORD = re.compile(
+    "|".join(sorted(unicodedata.normalize("NFKC", _UNSPACED_STOP_WORD_LIST).split(), key=len, reverse=True))
+)
 
 # A stemmer cannot join these. Forms that are more often another word (left, rose, bit, ground) are not listed.
 _IRREGULAR_LIST = """
@@ -75,7 +86,7 @@ def fold(text: str) -> str:
 
 
 def is_unspaced(character: str) -> bool:
-    """Whether the character is of a script in which a word need not be bounded by spaces."""
+    """Whether the character is of a script in which a word need not be bounded by spaces: CJK, Thai and the like."""
     return _UNSPACED_CHARACTER.match(character) is not None
 
 
@@ -94,9 +105,10 @@ def terms_of(words: list[str]) -> list[str]:
 
 
 def _character_terms(run: str) -> list[str]:
-    if len(run) == 1:
-        return [run]
-    return [run[start : start + 2] for start in range(len(run) - 1)] + _SYLLABLE_WORD.findall(run)
+    terms = []
+    for part in _UNSPACED_STOP_WORD.split(run):
+        terms += [part[start : start + 2] for start in range(len(part) - 1)] + _SYLLABLE_WORD.findall(part)
+    return terms
 
 
 @lru_cache(maxsize=30_000)
@@ -124,7 +136,6 @@ class Cue(IntFlag):
     ASKS = auto()
     ENDS_ASKING = auto()
     FIRST_PERSON = auto()
-    SECOND_PERSON = auto()
     DAY_BEFORE = auto()
     WEEK_BEFORE = auto()
     MONTH_BEFORE = auto()
@@ -137,7 +148,6 @@ class Cue(IntFlag):
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thurs fri sat sun"
 _CUE_PHRASES = {
     Cue.FIRST_PERSON: "i,i'm,i've,i'd,i'll,im,my,me,we,we're,we've,our",
-    Cue.SECOND_PERSON: "you,your,you're,you've,u,ur",
     Cue.DAY_BEFORE | Cue.TELLS_TIME: "yesterday,last night",
     Cue.WEEK_BEFORE | Cue.TELLS_TIME: "last week,last weekend,past week,past weekend,days ago,week ago,other day,"
     + ",".join(f"last {day}" for day in _WEEKDAYS.split()),

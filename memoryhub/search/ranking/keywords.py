@@ -1,67 +1,97 @@
 """BM25 over the visible rows, scaled so that short and long queries score alike."""
 
-from dataclasses import dataclass
-from os.path import commonprefix
+import math
 
 import numpy as np
 
 from memoryhub.search.corpus import PREFIX_LETTERS, Corpus
 from memoryhub.search.ranking.view import Indexes, Signal, View
+from memoryhub.search.words import terms_of
 
 SATURATION = 1.2
+WINDOW_SATURATION = 0.7
 LENGTH_NORMALISATION = 0.6
+# However long a text is, a word in it still counts.
+MOST_RELATIVE_LENGTH = 2.5
 # What a near form of a word counts for. A power of two, so that counts add up exactly in any order.
-NEAR_FORM = 0.5
+NEAR_FORM = 0.25
 # A query word that no memory has still says that the match is partial.
 UNMATCHED_SHARE = 0.5
+# A short journal cannot show which words are everyday ones, and lines of dialogue are full of them.
+EVERYDAY_SHARE = 0.4
+_EVERYDAY_WORDS = """
+    anyone anything ask back come day ever everyone feel get give go good great happen hear hello hey hi kind know last
+    let like look lot make many may maybe mean meet mention much must need never new now oh ok okay old one please
+    really remember right say see someone something sort still sure take talk tell thank thing think time type us use
+    want way well yeah yes
+"""
+_EVERYDAY_TERMS = frozenset(terms_of(_EVERYDAY_WORDS.split()))
 
 
-@dataclass(frozen=True, slots=True)
 class Keywords:
-    counts: Signal  # (terms, indexes)
-    rarities: Signal  # by term
-    scores: Signal  # by index
+    """`scores` is by index.
+
+    `spoken` counts the memories whose speaker has a term in their name: as a keyword it is that much more common.
+    """
+
+    def __init__(self, view: View, terms: list[str], spoken: dict[str, int]) -> None:
+        hits, self._columns, self._counts = _count(view, terms)
+        self._rarities = _rarities(view, terms, np.minimum(self._counts, 1).sum(axis=1).tolist(), spoken)
+
+        mean_length = max(float(view.lengths.sum()) / view.count, 1.0)
+        relative_lengths = np.minimum(view.lengths[hits] / mean_length, MOST_RELATIVE_LENGTH)
+        damping = relative_lengths * (SATURATION * LENGTH_NORMALISATION) + SATURATION * (1 - LENGTH_NORMALISATION)
+        self.scores = view.zeros()
+        self.scores[hits] = (SATURATION + 1) * self._weigh(self._counts / (self._counts + damping))
 
     def in_windows(self, windows: Indexes, closeness: Signal) -> Signal:
         """The score of each window as one text, in which a word counts for less the further it is from the centre."""
-        counts = np.einsum("twc,wc->tc", self.counts.take(windows, axis=1), closeness)
-        return self.weigh(counts / (counts + 0.7))
+        counts = np.einsum("twc,w->tc", self._counts.take(self._columns.take(windows), axis=1), closeness)
+        return self._weigh(counts / (counts + WINDOW_SATURATION))
 
-    def weigh(self, by_term: Signal) -> Signal:
-        scores: Signal = np.einsum("t,tc->c", self.rarities, by_term)
+    def _weigh(self, by_term: Signal) -> Signal:
+        scores: Signal = np.einsum("t,tc->c", self._rarities, by_term)
         return scores
 
 
-def match_keywords(view: View, terms: list[str], spoken: dict[str, int]) -> Keywords:
-    """`spoken` counts the memories of speakers whose name has the term: as a keyword it is that much more common."""
-    counts = _count(view, terms)
-    found = np.minimum(counts, 1).sum(axis=1)
-    frequencies = np.minimum(found + [spoken.get(term, 0) for term in terms], view.count)
-    rarities = np.log((view.count + 1) / (frequencies + 0.5))
-    rarities[found == 0] *= UNMATCHED_SHARE
-    rarities = (rarities / (np.sqrt((rarities * rarities).sum()) or 1)).astype(np.float32)
+def _count(view: View, terms: list[str]) -> tuple[Indexes, Indexes, Signal]:
+    """The indexes that have any term, each index's column among them, and the counts by term and column.
 
-    mean_length = max(float(view.lengths.sum()) / view.count, 1.0)
-    damping = view.lengths * (SATURATION * LENGTH_NORMALISATION / mean_length) + SATURATION * (1 - LENGTH_NORMALISATION)
-    saturated = counts + damping
-    np.divide(counts, saturated, out=saturated)
-    return Keywords(counts, rarities, np.einsum("t,tc->c", rarities * (SATURATION + 1), saturated))
+    The last column is empty, and stands for every other index.
+    """
+    forms = [(place, form) for place, term in enumerate(terms) for form in (term, *_near_forms(view.corpus, term))]
+    rows, sizes = view.corpus.occurrences([form for _, form in forms])
+    indexes = view.indexes_of(rows)
 
+    is_hit = np.zeros(view.count + 1, bool)
+    is_hit[indexes] = is_hit[-1] = True
+    hits = is_hit.nonzero()[0]
+    columns = np.full(view.count + 1, len(hits) - 1)
+    columns[hits] = np.arange(len(hits))
 
-def _count(view: View, terms: list[str]) -> Signal:
-    counts = np.zeros((len(terms), view.count + 1), np.float32)
-    for term, counts_of_term in zip(terms, counts, strict=True):
-        for forms, worth in (([term], 1.0), (_near_forms(view.corpus, term), NEAR_FORM)):
-            if forms:
-                np.add.at(counts_of_term, view.index_of_row.take(view.corpus.occurrences(forms)), np.float32(worth))
+    cells = np.array([place * len(hits) for place, _ in forms], np.intp).repeat(sizes) + columns.take(indexes)
+    worths = np.array([1.0 if form == terms[place] else NEAR_FORM for place, form in forms], np.float32)
+    counts = np.zeros((len(terms), len(hits)), np.float32)
+    np.add.at(counts.reshape(-1), cells, worths.repeat(sizes))
     counts[:, -1] = 0  # hidden rows were counted here
-    return counts
+    return hits, columns, counts
+
+
+def _rarities(view: View, terms: list[str], found: list[float], spoken: dict[str, int]) -> Signal:
+    rarities = [
+        math.log((view.count + 1) / (min(memories + spoken.get(term, 0), view.count) + 0.5))
+        * (1 if memories else UNMATCHED_SHARE)
+        for term, memories in zip(terms, found, strict=True)
+    ]
+    shares = [EVERYDAY_SHARE if term in _EVERYDAY_TERMS else 1 for term in terms]
+    return (np.multiply(rarities, shares) / (math.hypot(*rarities) or 1)).astype(np.float32)
 
 
 def _near_forms(corpus: Corpus, term: str) -> list[str]:
     """Terms that differ only in their ending: inflections that the stemmer does not know, clipped words, typos."""
-    return [
-        other
-        for other in corpus.terms_like(term)
-        if other != term and len(commonprefix((term, other))) >= max(PREFIX_LETTERS, min(len(term), len(other)) - 2)
-    ]
+    forms = []
+    for other in corpus.terms_like(term):
+        shared = max(PREFIX_LETTERS, min(len(term), len(other)) - 2)
+        if other != term and other[:shared] == term[:shared]:
+            forms.append(other)
+    return forms

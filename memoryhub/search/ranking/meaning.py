@@ -1,12 +1,14 @@
 """How close each visible memory is to the query's vector."""
 
+import math
+
 import numpy as np
 
 from memoryhub.search.packing import Vectors, snap
 from memoryhub.search.ranking.view import Indexes, Signal, View
 
 # Among memories that are all about as close, small differences are noise and must not be blown up.
-LEAST_SPREAD = 0.05
+LEAST_SPREAD = 0.08
 # Copying a vector out costs about as much as scanning this many in place.
 _GATHER_COST = 4
 
@@ -15,36 +17,38 @@ def match_meaning(view: View, vector: Vectors | None, keyword_scores: Signal) ->
     """The best passage's cosine, in standard deviations above the mean. None when there is nothing to compare."""
     if vector is None:
         return None
-    passage_counts = view.corpus.passage_counts.values.take(view.rows)
-    embedded = np.flatnonzero(passage_counts)
-    if not len(embedded):
+    first_passages, passage_counts = view.read(view.corpus.first_passages), view.read(view.corpus.passage_counts)
+    embedded = passage_counts > 0
+    count = np.count_nonzero(embedded)
+    if not count:
         return None
+    if count < view.count:
+        first_passages, passage_counts = first_passages[embedded], passage_counts[embedded]
 
-    cosines = _best_cosines(view, snap(vector), embedded, passage_counts.take(embedded))
+    cosines = _best_cosines(view.corpus.vectors.values, first_passages, passage_counts, snap(vector))
     cosines -= cosines.sum() / len(cosines)
-    cosines /= np.sqrt((cosines * cosines).sum() / len(cosines) + LEAST_SPREAD**2)
-    if len(embedded) == view.count:
+    cosines *= 1 / math.sqrt((cosines * cosines).sum() / len(cosines) + LEAST_SPREAD**2)
+    if count == view.count:
         meaning = view.zeros()
         meaning[:-1] = cosines
     else:
         # A memory still waiting for its vector is taken to be as close in meaning as it is in words.
         meaning = keyword_scores * (max(cosines.max(), 1) / max(keyword_scores.max(), 0.5))
-        meaning[embedded] = cosines
+        meaning[:-1][embedded] = cosines
     return meaning
 
 
-def _best_cosines(view: View, vector: Vectors, embedded: Indexes, passage_counts: Indexes) -> Signal:
-    first_passages = view.corpus.first_passages.values.take(view.rows.take(embedded))
-    long = np.flatnonzero(passage_counts > 1)
+def _best_cosines(vectors: Vectors, first_passages: Indexes, passage_counts: Indexes, vector: Vectors) -> Signal:
+    long = (passage_counts > 1).nonzero()[0]
     if not len(long):
-        return _cosines(view.corpus.vectors.values, first_passages, vector)
+        return _cosines(vectors, first_passages, vector)
 
     counts = passage_counts[long]
-    starts = np.cumsum(counts) - counts
-    of_long = np.repeat(first_passages[long] - starts, counts) + np.arange(counts.sum())
-    cosines = _cosines(view.corpus.vectors.values, np.concatenate((first_passages, of_long)), vector)
-    best = cosines[: len(embedded)]
-    best[long] = np.maximum.reduceat(cosines[len(embedded) :], starts)
+    starts = counts.cumsum() - counts
+    of_long = (first_passages[long] - starts).repeat(counts) + np.arange(starts[-1] + counts[-1])
+    cosines = _cosines(vectors, np.concatenate((first_passages, of_long)), vector)
+    best = cosines[: len(first_passages)]
+    best[long] = np.maximum.reduceat(cosines[len(best) :], starts)
     return best
 
 

@@ -1,6 +1,5 @@
 """Joins the scores of several queries into one ranking."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,7 +12,7 @@ from memoryhub.search.packing import Vectors
 from memoryhub.search.ranking.scoring import QueryScores
 from memoryhub.search.ranking.signals import Evidence
 from memoryhub.search.ranking.view import View
-from memoryhub.search.ranking.weights import Model, shipped_model
+from memoryhub.search.ranking.weights import shipped_model
 
 DECIMALS = 4
 
@@ -26,32 +25,44 @@ class Query:
 
 
 class Ranking:
-    """`scores` is aligned with the rows that were ranked; higher is better."""
+    """`scores` is aligned with the rows that were ranked; higher is better.
 
-    def __init__(self, count: int, queries: Sequence[tuple[QueryScores, float]]) -> None:
+    Several queries are a mixture: each one's weight is shared out among the memories by a softmax of its scores.
+    """
+
+    def __init__(self, count: int, queries: Sequence[QueryScores], weights: Sequence[float]) -> None:
         self._queries = queries
-        scores = np.zeros(count)
-        if queries:
-            scores = np.maximum.reduce([query.scores + offset for query, offset in queries])
+        self._offsets = np.zeros(len(queries))
+        scores = queries[0].scores if queries else np.zeros(count)
+        if len(queries) > 1:
+            offsets = np.log(weights) - [query.log_total() for query in queries]
+            self._offsets = offsets - offsets[0]  # which keeps the scale of the first query alone
+            by_query = np.stack([query.scores for query in queries]) + self._offsets[:, None]
+            best = by_query.max(axis=0)
+            scores = best + np.log(np.exp(by_query - best).sum(axis=0))
         self.scores: NDArray[np.float64] = scores.round(DECIMALS)
 
     def explain(self, index: int) -> dict[str, float]:
         """A memory's score by signal, for the query that it answers best. The parts add up to the score."""
         if not self._queries:
             return {}
-        query, offset = max(self._queries, key=lambda pair: pair[0].scores[index] + pair[1])
-        parts = query.explain(index) | {"weight of the query": offset}
+        by_query = self._offsets + [query.scores[index] for query in self._queries]
+        best = int(by_query.argmax())
+        parts = self._queries[best].explain(index) | {
+            "a later query": float(self._offsets[best]),
+            "other queries": float(np.logaddexp.reduce(by_query) - by_query[best]),
+        }
         return {name: rounded for name, part in parts.items() if (rounded := round(part, DECIMALS))}
 
 
-def rank(corpus: Corpus, rows: Rows, queries: Sequence[Query], links: Links, model: Model | None = None) -> Ranking:
+def rank(corpus: Corpus, rows: Rows, queries: Sequence[Query], links: Links) -> Ranking:
     """Score `rows`, the memories that a viewer may see, in journal order. No other row has any effect."""
-    model = model or shipped_model()
     view = View(corpus, rows, links)
-    scored = []
-    for query in queries:
-        if view.count and query.weight > 0:
-            evidence = Evidence(view, query.text, query.vector)
-            weights = model.words_only if evidence.meaning is None else model.with_meaning
-            scored.append((QueryScores(evidence, weights), math.log(query.weight)))
-    return Ranking(view.count, scored)
+    asked = [query for query in queries if query.weight > 0 and view.count]
+    return Ranking(view.count, [_score(view, query) for query in asked], [query.weight for query in asked])
+
+
+def _score(view: View, query: Query) -> QueryScores:
+    evidence = Evidence(view, query.text, query.vector)
+    model = shipped_model()
+    return QueryScores(evidence, model.words_only if evidence.meaning is None else model.with_meaning)

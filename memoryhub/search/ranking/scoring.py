@@ -11,6 +11,9 @@ from memoryhub.search.ranking.weights import Weights
 
 SHORTLIST = 96
 _GAP_BELOW_SHORTLIST = 0.001
+# What a fair match scores in a tiny journal, and how much more in a crowded one.
+_FAIR_MATCH = 6.5
+_FAIR_MATCH_IN_A_CROWD = 6.0
 
 
 class QueryScores:
@@ -18,6 +21,7 @@ class QueryScores:
 
     def __init__(self, evidence: Evidence, weights: Weights) -> None:
         self._weights = weights
+        self._fair_match = _FAIR_MATCH + _FAIR_MATCH_IN_A_CROWD * evidence.crowding
         self._signals_of_all = evidence.of_all()
         first_pass = weigh(self._signals_of_all, weights.first_pass)
         self._shortlist = best_indexes(first_pass, SHORTLIST)
@@ -26,8 +30,12 @@ class QueryScores:
 
         # The rest keep the order of the first pass, below the shortlist.
         self._shift = float(closer.min()) - float(first_pass[self._shortlist].min()) - _GAP_BELOW_SHORTLIST
-        self.scores: NDArray[np.float64] = first_pass.astype(np.float64) + self._shift
+        self.scores: NDArray[np.float64] = np.add(first_pass, self._shift, dtype=np.float64)
         self.scores[self._shortlist] = closer
+
+    def log_total(self) -> float:
+        """The softmax's divisor. "None of these" is a candidate too, and takes most of a vague query's weight."""
+        return float(np.logaddexp.reduce(self.scores[self._shortlist], initial=self._fair_match))
 
     def explain(self, index: int) -> dict[str, float]:
         """Parts that add up to the score."""
@@ -38,13 +46,13 @@ class QueryScores:
 
 
 def weigh(signals: Signals, weights: Mapping[str, float]) -> Signal:
-    total = np.zeros_like(signals["keywords"])
+    total = np.zeros(len(signals["keywords"]), np.float32)
     for name, signal in signals.items():
         total += weights[name] * signal
     return total
 
 
-def best_indexes(scores: Signal, count: int) -> Indexes:
+def best_indexes(scores: NDArray[np.floating], count: int) -> Indexes:
     """Where the `count` best scores are. Of equals, the earliest are taken."""
     if len(scores) <= count:
         return np.arange(len(scores))

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from memoryhub.search.neighbours import NONE
 from memoryhub.search.packing import Vectors
 from memoryhub.search.ranking.dates import asks_when, named_period
-from memoryhub.search.ranking.keywords import match_keywords
+from memoryhub.search.ranking.keywords import Keywords
 from memoryhub.search.ranking.meaning import match_meaning
 from memoryhub.search.ranking.speakers import match_speakers
 from memoryhub.search.ranking.view import Indexes, Signal, View
@@ -18,16 +17,21 @@ MOST_CHARACTERS = 2000
 MOST_TERMS = 64
 
 REACH = 5
-SCENE_GAP_SECONDS = 6 * 3600
 # What was said just before a memory tells more about it than what follows.
-_STEPS = np.arange(-REACH, REACH + 1)[:, None]
+_STEPS = np.arange(-REACH, REACH + 1)
 _CLOSENESS = (0.6 ** np.where(_STEPS < 0, -_STEPS, 1.7 * _STEPS)).astype(np.float32)
 
 # A standard deviation of meaning, as a keyword score, where the two are joined into one match.
-MEANING_AS_KEYWORDS = 0.4
+MEANING_AS_KEYWORDS = 0.25
+# An English model gives vectors for any script, but they are mostly noise. Meaning then only settles near ties.
+TRUST_IN_OTHER_SCRIPTS = 0.25
+_END_OF_LATIN = "\u0250"
 # Habits of speech help to choose among many memories on one topic. In a journal of this size they count for half.
 CROWD = 100
 FULL_LENGTH = 24
+# Among few memories every word looks rare, so one that stands out in meaning must outweigh a word shared by chance.
+SMALL_JOURNAL_BOOST = 3
+STANDS_OUT = 0.5
 
 
 class Evidence:
@@ -44,19 +48,21 @@ class Evidence:
         self.asks_when = asks_when(text)
         self.period = named_period(text)
         self.speakers = match_speakers(view, words)
-        self.keywords = match_keywords(view, terms, self.speakers.spoken)
+        self.keywords = Keywords(view, terms, self.speakers.spoken)
         self.meaning = match_meaning(view, vector, self.keywords.scores)
         self.match = self.keywords.scores
         self.crowding = view.count / (view.count + CROWD)
 
         self.own: Signals = {"keywords": self.keywords.scores[:-1]}
         if self.meaning is not None:
-            self.match = self.match + MEANING_AS_KEYWORDS * self.meaning
+            self.meaning += SMALL_JOURNAL_BOOST * (1 - self.crowding) * np.maximum(self.meaning - STANDS_OUT, 0)
+            self.meaning *= _trust_in_meaning(words)
+            self.match = self.match + np.float32(MEANING_AS_KEYWORDS) * self.meaning
             self.own["meaning"] = self.meaning[:-1]
         if self.speakers.spoken:
             self.own["speaker named"] = self.speakers.scores[:-1]
         if self.period:
-            self.since_period = self.period.days_since_start(view.days)
+            self.since_period = self.period.days_since_start(view.read(view.corpus.days))
             self.own["date named"] = self.period.closeness(self.since_period)
         self.own["length"] = self.crowding * np.log1p(np.minimum(view.lengths[:-1], FULL_LENGTH))
 
@@ -66,35 +72,35 @@ class Evidence:
         before = match.take(view.before)
         nearby = np.maximum(np.maximum(before, match.take(view.after)), match)
         nearby[-1] = 0
-        wider = np.maximum(np.maximum(nearby.take(view.before), nearby.take(view.after)), nearby)
+        wider = np.maximum(nearby.take(view.before), nearby.take(view.after))
+        np.maximum(wider, nearby, out=wider)
         return self.own | {"match just before": self.crowding * before[:-1], "best match nearby": wider[:-1]}
 
     def of_shortlist(self, shortlist: Indexes) -> Signals:
-        """Signals that read each shortlisted memory in its scene."""
+        """Signals that read each shortlisted memory among its neighbours."""
         view, corpus = self.view, self.view.corpus
         windows = view.windows(shortlist, REACH)
-        window_rows = view.rows[windows]
-        seconds = corpus.seconds.values[window_rows]
-        in_scene = (windows != NONE) & ~(np.abs(seconds - seconds[REACH]) > SCENE_GAP_SECONDS)
-        closeness = _CLOSENESS * in_scene
-        matches = self.match[windows] * in_scene
-        cues = corpus.cues.values[window_rows[REACH]]
-        follows_question = corpus.cues.values[window_rows[REACH - 1]] & Cue.ASKS.value > 0
+        matches = self.match.take(windows)
+        cues_before, cues = corpus.cues.values[view.rows[windows[REACH - 1 : REACH + 1]]]
 
         signals = {name: signal[shortlist] for name, signal in self.own.items()}
-        signals["keywords nearby"] = self.keywords.in_windows(windows, closeness)
+        signals["keywords nearby"] = self.keywords.in_windows(windows, _CLOSENESS)
         signals["best match nearby"] = matches.max(axis=0)
-        signals["answers a matching question"] = matches[REACH - 1] * follows_question
+        signals["answers a matching question"] = matches[REACH - 1] * (cues_before & Cue.ASKS.value > 0)
         if self.meaning is not None:
-            signals["meaning nearby"] = (self.meaning[windows] * closeness).sum(axis=0) / closeness.sum(axis=0)
+            signals["meaning nearby"] = np.einsum("wc,w->c", self.meaning.take(windows), _CLOSENESS)
         if self.period:
             signals["relative date"] = self.period.is_meant(self.since_period[shortlist], cues).astype(np.float32)
 
         habits = {
             "ends on a question": cues & Cue.ENDS_ASKING.value > 0,
             "speaks of self": (cues & Cue.FIRST_PERSON.value > 0) * self.speakers.scores[shortlist],
-            "opens a scene": ((windows[:REACH] != NONE) & ~in_scene[:REACH]).sum(axis=0) / REACH,
         }
         if self.asks_when:
             habits["tells when"] = cues & Cue.TELLS_TIME.value > 0
         return signals | {name: habit * np.float32(self.crowding) for name, habit in habits.items()}
+
+
+def _trust_in_meaning(words: list[str]) -> float:
+    letters_of_other_scripts = sum(len(word) for word in words if word >= _END_OF_LATIN)
+    return TRUST_IN_OTHER_SCRIPTS if 2 * letters_of_other_scripts > sum(map(len, words)) else 1.0

@@ -1,5 +1,6 @@
 """Whose words a query asks for."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +10,7 @@ from memoryhub.search.words import terms_of
 
 # "What did Ada tell Bo?" is mostly answered by Ada.
 LATER_NAME = 0.4
-_ABOUT = frozenset({"about", "of", "against"})
-_ARTICLES = frozenset({"the", "a", "an"})
+_TALKED_ABOUT = re.compile(r"\b(?:about|happen(?:ed|s)? to|(?:news|heard?|think|became) of) (?:the )?\w+(?![\w'])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,8 @@ def match_speakers(view: View, words: list[str]) -> NamedSpeakers:
     if not names:
         return NamedSpeakers(scores, spoken)
 
-    memories_by_speaker = np.bincount(view.speakers, minlength=view.corpus.speaker_count)
+    speakers = view.read(view.corpus.speakers).astype(np.intp)
+    memories_by_speaker = np.bincount(speakers, minlength=view.corpus.speaker_count)
     by_speaker = np.zeros(len(memories_by_speaker), np.float32)
     for term in names:
         called = np.array(view.corpus.speakers_called(term))
@@ -35,13 +36,12 @@ def match_speakers(view: View, words: list[str]) -> NamedSpeakers:
             worth = np.where(by_speaker[called] > 0, 1.0, LATER_NAME if spoken else 1.0)
             by_speaker[called] += worth / view.corpus.name_lengths.values[called]
             spoken[term] = memories
-    scores[:-1] = np.sqrt(by_speaker).take(view.speakers)
+    scores[:-1] = np.sqrt(by_speaker).take(speakers)
     return NamedSpeakers(scores, spoken)
 
 
 def _possible_sources(words: list[str]) -> list[str]:
     """Leave out whoever is only talked about: "Who robbed Ada?" and "news of Ada" do not ask for Ada's words."""
-    words = [word for word in words if word not in _ARTICLES]
     if len(words) > 2 and words[0] == "who" and terms_of(words[1:2]):
         return []
-    return [word for previous, word in zip(["", *words], words, strict=False) if previous not in _ABOUT]
+    return _TALKED_ABOUT.sub("", " ".join(words)).split()
