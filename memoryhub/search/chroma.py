@@ -43,6 +43,10 @@ def upsert(collection_id: str, ids: Sequence[str], vectors: Vectors) -> None:
     _call("POST", f"{COLLECTIONS}/{collection_id}/upsert", {"ids": ids, "embeddings": vectors}, WRITE_SECONDS)
 
 
+def delete(collection_id: str, ids: Sequence[str]) -> None:
+    _call("POST", f"{COLLECTIONS}/{collection_id}/delete", {"ids": ids}, WRITE_SECONDS)
+
+
 def nearest(collection_id: str, vector: Vectors, count: int) -> list[str]:
     body = {"query_embeddings": [vector], "n_results": count, "include": []}
     return list(_call("POST", f"{COLLECTIONS}/{collection_id}/query", body)["ids"][0])

@@ -1,33 +1,48 @@
-"""Keeps Chroma in step with the vectors in SQL."""
+"""Keeps Chroma in step with the vectors in SQL. No lock is held while Chroma works, so each step checks afterwards."""
 
 import uuid
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import numpy as np
+from django.db.models import QuerySet
 
+from memoryhub.celery import BULK
+from memoryhub.core.batches import batched
 from memoryhub.core.errors import StorageUnavailable
+from memoryhub.core.jobs.queue import JobKind, enqueue
+from memoryhub.core.jobs.runner import runs
+from memoryhub.core.models import Job
 from memoryhub.core.transactions import write_transaction
 from memoryhub.search import chroma
 from memoryhub.search.models import Collection, Vector
-from memoryhub.search.packing import unpack
+from memoryhub.search.packing import Vectors, unpack
 from memoryhub.search.vectors import Shelf
 
+FORGET = JobKind("forget_vectors", queue=BULK, transient=True)
+DROP = JobKind("drop_collection", queue=BULK, transient=True)
 # With up to a few dozen passages a text, this stays under Chroma's limit of 5,461 vectors a request.
 TEXTS_PER_REQUEST = 100
 REQUESTS_PER_JOB = 10
 
 
+def nearest(shelf: Shelf, vector: Vectors, passages: int) -> list[str]:
+    """The text hash of each of the nearest passages. Some may be of texts that SQL no longer has."""
+    collection = Collection.objects.filter(**shelf.filter).exclude(chroma_id="").first()
+    found = chroma.nearest(collection.chroma_id, vector, passages) if collection else []
+    return [passage_id.partition(":")[0] for passage_id in found]
+
+
 def send_some(shelf: Shelf) -> bool:
     """Sends Chroma part of what it lacks of a shelf. True when that was all."""
-    collection = _open(shelf)
+    collection = _collection_of(shelf)
+    if not _connect(collection):
+        return False
     for _ in range(REQUESTS_PER_JOB):
         waiting = list(shelf.rows().filter(indexed=False).order_by("id")[:TEXTS_PER_REQUEST])
-        if waiting:
-            passages = [unpack(row.data) for row in waiting]
-            ids = [f"{row.text_hash}:{n}" for row, own in zip(waiting, passages, strict=True) for n in range(len(own))]
-            chroma.upsert(collection.chroma_id, ids, np.concatenate(passages))
-            with write_transaction():
-                Vector.objects.filter(id__in=[row.id for row in waiting]).update(indexed=True)
+        if waiting and not _send(collection, waiting):
+            return False
         if len(waiting) < TEXTS_PER_REQUEST:
             return True
     return False
@@ -36,34 +51,112 @@ def send_some(shelf: Shelf) -> bool:
 def repair() -> None:
     """Notices collections that Chroma has lost, and has them sent again."""
     with suppress(StorageUnavailable):
-        for known in Collection.objects.all():
-            _open(Shelf(known.world_id, known.shelf, known.embedder))
+        for collection in Collection.objects.all():
+            _connect(collection)
+
+
+def forget(world_id: int, shelf_name: str, text_hashes: Iterable[str]) -> int:
+    """Deletes texts' vectors under every model, and returns how many. Jobs remove them from Chroma once it answers.
+
+    Rows that say the same share a vector: pass only hashes that no row needs, in the transaction that made it so.
+    """
+    forgotten = 0
+    with write_transaction():
+        for batch in batched(text_hashes, TEXTS_PER_REQUEST):
+            rows = Vector.objects.filter(world_id=world_id, shelf=shelf_name, text_hash__in=batch)
+            by_embedder = defaultdict(list)
+            for row in rows:
+                by_embedder[row.embedder].append(row)
+            forgotten += rows.delete()[0]
+            for embedder, own in by_embedder.items():
+                _request_removal(Shelf(world_id, shelf_name, embedder), own)
+    return forgotten
 
 
 def discard_world(world_id: int) -> None:
-    """Forgets a world's vectors, under every model, and empties its collections."""
+    """Forgets a world's vectors, under every model. Its shelves start again in collections with new names."""
     with write_transaction():
+        for collection in Collection.objects.filter(world_id=world_id).select_for_update():
+            enqueue(DROP, world_id=world_id, payload={"name": collection.name})
+            collection.delete()
         Vector.objects.filter(world_id=world_id).delete()
-        Collection.objects.filter(world_id=world_id).update(chroma_id="")
 
 
-def _open(shelf: Shelf) -> Collection:
-    """The shelf's collection. If Chroma had to create it, the whole shelf is queued to be sent."""
-    collection = Collection.objects.filter(**shelf.filter).first()
+@runs(FORGET)
+def remove_from_chroma(job: Job) -> None:
+    shelf = Shelf(job.world_id, job.payload["shelf"], job.payload["embedder"])
+    collection = Collection.objects.filter(**shelf.filter).exclude(chroma_id="").first()
     if collection is None:
+        return
+    with suppress(chroma.NoSuchCollection):
+        chroma.delete(collection.chroma_id, job.payload["ids"])
+        hashes = {passage_id.partition(":")[0] for passage_id in job.payload["ids"]}
+        if said_again := list(shelf.rows().filter(text_hash__in=hashes)):
+            _send(collection, said_again)
+
+
+@runs(DROP)
+def drop_from_chroma(job: Job) -> None:
+    with suppress(chroma.NoSuchCollection):
+        chroma.drop_collection(job.payload["name"])
+
+
+def _send(collection: Collection, rows: Sequence[Vector]) -> bool:
+    """False when the collection was replaced meanwhile: the rows then still wait for its successor."""
+    sent = Vector.objects.filter(id__in=[row.id for row in rows])
+    try:
+        chroma.upsert(collection.chroma_id, _passage_ids(rows), np.concatenate([unpack(row.data) for row in rows]))
         with write_transaction():
-            # A random name keeps installations that share a Chroma server apart.
-            name = f"memoryhub-{shelf.name}-{uuid.uuid4().hex}"
-            collection = Collection.objects.get_or_create(**shelf.filter, defaults={"name": name})[0]
-    if not collection.chroma_id:
-        # Whatever Chroma still has under this name was discarded, perhaps while Chroma was down.
-        with suppress(chroma.NoSuchCollection):
-            chroma.drop_collection(collection.name)
+            current = _unchanged(collection).select_for_update().exists()
+            if current:
+                sent.update(indexed=True)
+        return current
+    finally:
+        # A vector forgotten on its way may have reached Chroma after its removal, even if the request timed out.
+        kept = set(sent.values_list("id", flat=True))
+        if forgotten := [row for row in rows if row.id not in kept]:
+            _request_removal(_shelf_of(collection), forgotten)
+
+
+def _request_removal(shelf: Shelf, rows: Sequence[Vector]) -> None:
+    payload = {"shelf": shelf.name, "embedder": shelf.embedder, "ids": _passage_ids(rows)}
+    enqueue(FORGET, world_id=shelf.world_id, payload=payload)
+
+
+def _passage_ids(rows: Sequence[Vector]) -> list[str]:
+    return [f"{row.text_hash}:{passage}" for row in rows for passage in range(len(unpack(row.data)))]
+
+
+def _collection_of(shelf: Shelf) -> Collection:
+    if collection := Collection.objects.filter(**shelf.filter).first():
+        return collection
+    with write_transaction():
+        # A random name keeps installations that share a Chroma server apart.
+        name = f"memoryhub-{shelf.name}-{uuid.uuid4().hex}"
+        return Collection.objects.get_or_create(**shelf.filter, defaults={"name": name})[0]
+
+
+def _connect(collection: Collection) -> bool:
+    """Opens it in Chroma, and queues the whole shelf if Chroma had to create it. False if another got there first."""
     chroma_id = chroma.open_collection(collection.name)
-    if chroma_id != collection.chroma_id:
+    if chroma_id == collection.chroma_id:
+        return True
+    with write_transaction():
+        if not _unchanged(collection).update(chroma_id=chroma_id):
+            if not Collection.objects.filter(name=collection.name).exists():
+                # It was discarded, and opening it has just brought it back.
+                enqueue(DROP, world_id=collection.world_id, payload={"name": collection.name})
+            return False
         collection.chroma_id = chroma_id
-        with write_transaction():
-            collection.save(update_fields=["chroma_id"])
-            shelf.rows().filter(indexed=True).update(indexed=False)
-            shelf.request_indexing()
-    return collection
+        shelf = _shelf_of(collection)
+        shelf.rows().filter(indexed=True).update(indexed=False)
+        shelf.request_indexing()
+    return True
+
+
+def _unchanged(collection: Collection) -> QuerySet[Collection]:
+    return Collection.objects.filter(name=collection.name, chroma_id=collection.chroma_id)
+
+
+def _shelf_of(collection: Collection) -> Shelf:
+    return Shelf(collection.world_id, collection.shelf, collection.embedder)

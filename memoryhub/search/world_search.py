@@ -1,0 +1,141 @@
+"""Search by meaning across a world. Chroma only proposes: SQL decides what is visible, and gives every score."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet
+
+from memoryhub.core.batches import batched
+from memoryhub.core.errors import StorageUnavailable
+from memoryhub.search import current_model, index
+from memoryhub.search.packing import Vectors
+from memoryhub.search.vectors import Shelf
+from memoryhub.search.words import split_words, terms_of
+
+Row = TypeVar("Row", bound=Model)
+
+MOST_EMBEDDED_ON_THE_SPOT = 8
+MOST_MATCHED_BY_WORDS = 2000
+MOST_SCORED_DIRECTLY = 5000
+MOST_FROM_CHROMA = 16_000
+WIDENING = 4
+DECIMALS = 6
+
+
+@dataclass(frozen=True)
+class Scope(Generic[Row]):
+    """The rows that a search may see, and where their vectors are."""
+
+    world_id: int
+    shelf: str
+    rows: QuerySet[Row]
+    # The text that was embedded for a row. Give `rows` the `select_related` that this needs.
+    text_of: Callable[[Row], str]
+    hash_field: str = "text_hash"
+    # Given a model's identity, the rows that may lack its vectors. It spares looking up every row's.
+    maybe_unembedded: Callable[[str], Q] = lambda embedder: Q()
+
+    def saying(self, text_hashes: Iterable[str]) -> QuerySet[Row]:
+        return self.rows.filter(**{f"{self.hash_field}__in": text_hashes})
+
+
+@dataclass(frozen=True)
+class Matches:
+    similarities: dict[str, float]  # by text hash, best first
+    pending: int  # visible rows without vectors, which were matched by words
+
+
+@dataclass(frozen=True)
+class Hit(Generic[Row]):
+    row: Row
+    similarity: float
+
+
+@dataclass(frozen=True)
+class Found(Generic[Row]):
+    hits: list[Hit[Row]]
+    pending: int
+
+
+def search(scope: Scope[Row], text: str, count: int) -> Found[Row]:
+    """The most similar rows, best first. Of rows that say the same, the newest come first."""
+    matches = match_texts(scope, text, count)
+    hits: list[Hit[Row]] = []
+    for text_hash, similarity in matches.similarities.items():
+        if len(hits) < count:
+            hits += [Hit(row, similarity) for row in scope.saying([text_hash]).order_by("-pk")[: count - len(hits)]]
+    return Found(hits, matches.pending)
+
+
+def match_texts(scope: Scope[Any], text: str, count: int) -> Matches:
+    """The most similar distinct texts among the visible rows, for a caller that ranks the rows itself."""
+    embedder = current_model.embedder()
+    if embedder is None:
+        return Matches(_best(_by_words(text, _newest_texts(scope, scope.rows)), count), scope.rows.count())
+
+    # A text goes from unembedded to unsent to Chroma. Looking in that order misses none that moves meanwhile.
+    shelf = Shelf(scope.world_id, scope.shelf, embedder.identity)
+    has_vector = Exists(shelf.rows().filter(text_hash=OuterRef(scope.hash_field)))
+    unembedded = scope.rows.filter(scope.maybe_unembedded(embedder.identity), ~has_vector)
+    waiting = _newest_texts(scope, unembedded)
+    query = embedder.embed_query(text)
+    stored = _similarities(query, shelf.load(_candidates(scope, shelf, query, count)))
+    if len(waiting) > MOST_EMBEDDED_ON_THE_SPOT:
+        return Matches(_best(_by_words(text, waiting) | stored, count), unembedded.count())
+    fresh = _similarities(query, {text_hash: embedder.embed(own) for text_hash, own in waiting.items()})
+    return Matches(_best(fresh | stored, count), unembedded[MOST_MATCHED_BY_WORDS:].count() if waiting else 0)
+
+
+def _candidates(scope: Scope[Any], shelf: Shelf, query: Vectors, count: int) -> set[str]:
+    """Visible texts worth scoring: those that Chroma lacks, and its nearest or else the newest."""
+    visible = Exists(scope.rows.filter(**{scope.hash_field: OuterRef("text_hash")}))
+    unsent = shelf.rows().filter(visible, indexed=False).order_by("-id").values_list("text_hash", flat=True)
+    candidates = set(unsent[:MOST_SCORED_DIRECTLY])
+    proposed: set[str] = set()
+    with suppress(StorageUnavailable):
+        proposed = _ask_chroma(scope, shelf, query, count)
+    if len(proposed) < count:
+        candidates.update(scope.rows.order_by("-pk").values_list(scope.hash_field, flat=True)[:MOST_SCORED_DIRECTLY])
+    return candidates | proposed
+
+
+def _ask_chroma(scope: Scope[Any], shelf: Shelf, query: Vectors, count: int) -> set[str]:
+    """Asks for more and more, until enough of the answer is visible."""
+    checked: set[str] = set()
+    visible: set[str] = set()
+    asked = WIDENING * count
+    while True:
+        nearest = index.nearest(shelf, query, asked)
+        for batch in batched(set(nearest) - checked):
+            visible.update(scope.saying(batch).order_by().values_list(scope.hash_field, flat=True).distinct())
+        checked.update(nearest)
+        if len(visible) >= count or len(nearest) < asked or asked >= MOST_FROM_CHROMA:
+            return visible
+        if not scope.rows.order_by()[MOST_SCORED_DIRECTLY:].exists():
+            return visible  # Scoring every visible row is exact, and cheaper than asking again.
+        asked = min(asked * WIDENING, MOST_FROM_CHROMA)
+
+
+def _newest_texts(scope: Scope[Any], rows: QuerySet[Any]) -> dict[str, str]:
+    newest = rows.annotate(searched_hash=F(scope.hash_field)).order_by("-pk")[:MOST_MATCHED_BY_WORDS]
+    return {row.searched_hash: scope.text_of(row) for row in newest}
+
+
+def _similarities(query: Vectors, vectors: Mapping[str, Vectors]) -> dict[str, float]:
+    """A text is as similar as its best passage."""
+    return {text_hash: min(float((passages @ query).max()), 1.0) for text_hash, passages in vectors.items()}
+
+
+def _by_words(query: str, texts: Mapping[str, str]) -> dict[str, float]:
+    """The cosine between sets of words, so that it can stand beside a cosine between vectors."""
+    wanted = set(terms_of(split_words(query)))
+    terms = ((text_hash, set(terms_of(split_words(text)))) for text_hash, text in texts.items())
+    return {text_hash: len(wanted & own) / (math.sqrt(len(wanted) * len(own)) or 1) for text_hash, own in terms}
+
+
+def _best(similarities: Mapping[str, float], count: int) -> dict[str, float]:
+    ordered = sorted(similarities, key=lambda text_hash: (-similarities[text_hash], text_hash))
+    return {text_hash: round(similarities[text_hash], DECIMALS) for text_hash in ordered[:count]}
