@@ -1,0 +1,63 @@
+"""Feedback: how an episode turned out for a player."""
+
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from feedback import embedding, rows
+from feedback.models import Feedback
+from memoryhub.core.errors import InvalidParams
+from memoryhub.core.models import World
+from memoryhub.search import world_search
+from memoryhub.search.vectors import hash_text
+
+DOMAIN_LISTS = ("domains_improved", "domains_worsened")
+
+
+def record_feedback(world: World, fields: Mapping[str, Any], *, answer_id: str | None = None) -> Feedback:
+    """`fields` are a valid `NewFeedback`. Without a player, `answer_id` says which answer this one corrects."""
+    _check_domains(world, fields)
+    answer = build_answer({**fields, "answer_id": answer_id or uuid.uuid4().hex})
+    with embedding.writing_to(world.pk):
+        rows.store(world, Feedback, [answer])
+        return Feedback.objects.get(world=world, answer_id=answer.answer_id)
+
+
+def build_answer(fields: Mapping[str, Any]) -> Feedback:
+    created_at = fields.get("created_at") or timezone.now()
+    answer = Feedback(**{"created_at": created_at, "updated_at": created_at, **fields})
+    if answer.player:
+        answer.answer_id = answer_id_of(answer.episode_id, answer.player)
+    for name in DOMAIN_LISTS:
+        setattr(answer, name, list(dict.fromkeys(getattr(answer, name))))
+    return answer
+
+
+def answer_id_of(episode_id: str, player: str | None) -> str:
+    """A player has one answer for an episode. So has the link that came with a trajectory without a player."""
+    return hash_text(f"{episode_id} {player or ''}")
+
+
+def list_feedback(world: World, filters: Mapping[str, str]) -> QuerySet[Feedback]:
+    return Feedback.objects.filter(world=world, **{k: filters[k] for k in ("episode_id", "player") if k in filters})
+
+
+def similar_feedback(world: World, text: str, *, count: int, player: str | None) -> world_search.Found[Feedback]:
+    return world_search.search(rows.visible_to(world, Feedback, player), text, count)
+
+
+def _check_domains(world: World, fields: Mapping[str, Any]) -> None:
+    known = ", ".join(world.feedback_domains) or "none"
+    problems = {
+        name: f"{domain!r} is not one of this world's domains: {known}."
+        for name in DOMAIN_LISTS
+        for domain in fields.get(name, ())
+        if domain not in world.feedback_domains
+    }
+    if problems:
+        raise InvalidParams.of(problems)
+    if both := sorted(set(fields.get("domains_improved", ())) & set(fields.get("domains_worsened", ()))):
+        raise InvalidParams.of({"domains_worsened": f"Cannot be both improved and worsened: {', '.join(both)}."})

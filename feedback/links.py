@@ -1,0 +1,90 @@
+"""Signed links to the Follow-up form. A link is the whole credential for one answer."""
+
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from django.core import signing
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from feedback import answers, embedding
+from feedback.models import Erasure, Feedback
+from memoryhub.core.errors import Forbidden
+from memoryhub.core.models import World
+
+SALT = "feedback.follow-up"
+
+
+class AlteredLink(Forbidden):
+    pass
+
+
+class ExpiredLink(Forbidden):
+    pass
+
+
+class WithdrawnLink(Forbidden):
+    pass
+
+
+@dataclass(frozen=True)
+class Link:
+    world: World
+    episode_id: str
+    player: str | None
+    answer_id: str
+    expires_at: datetime
+
+    def answer(self) -> Feedback | None:
+        return Feedback.objects.filter(world=self.world, answer_id=self.answer_id).first()
+
+
+def issue_token(world: World, episode_id: str, player: str | None, *, separate: bool = False) -> str:
+    """Without a player, each `separate` link holds an answer of its own, and all others of the episode share one."""
+    own_answer = uuid.uuid4().hex if separate and not player else None
+    issued = int(timezone.now().timestamp())
+    return _signer().sign_object([world.pk, episode_id, player, own_answer, issued, _times_erased(world, player)])
+
+
+def open_link(token: str) -> Link:
+    try:
+        world_id, episode_id, player, own_answer, issued, times_erased = _signer().unsign_object(token)
+    except signing.BadSignature:
+        raise AlteredLink("The link is not as it was issued.") from None
+    world = World.objects.filter(pk=world_id).first()
+    if world is None or times_erased != _times_erased(world, player):
+        raise WithdrawnLink("The link's world or player has been erased.")
+    expires_at = datetime.fromtimestamp(issued, UTC) + timedelta(days=world.follow_up_days)
+    if timezone.now() >= expires_at:
+        raise ExpiredLink("The link has expired.")
+    return Link(world, episode_id, player, own_answer or answers.answer_id_of(episode_id, player), expires_at)
+
+
+def answer_link(token: str, fields: Mapping[str, Any]) -> Feedback:
+    with embedding.writing_to(open_link(token).world.pk):
+        # Opened again under the lock, since an erasure may just have withdrawn it.
+        link = open_link(token)
+        whose = {"episode_id": link.episode_id, "player": link.player}
+        return answers.record_feedback(link.world, {**fields, **whose}, answer_id=link.answer_id)
+
+
+def withdraw_links(world: World, player: str) -> None:
+    """Links issued from now on work again."""
+    with embedding.writing_to(world.pk):
+        Erasure.objects.create(world=world, player_digest=_digest(world, player))
+
+
+def _times_erased(world: World, player: str | None) -> int:
+    return Erasure.objects.filter(world=world, player_digest=_digest(world, player)).count() if player else 0
+
+
+def _digest(world: World, player: str) -> str:
+    return salted_hmac("feedback.erasure", f"{world.pk} {player}", algorithm="sha256").hexdigest()
+
+
+def _signer() -> signing.Signer:
+    # Chat programs read a colon in a link as the start of an emoji.
+    return signing.Signer(salt=SALT, sep=".")
