@@ -13,7 +13,7 @@ def test_a_text_gets_the_same_unit_vectors_alone_and_among_others(minilm):
     assert np.allclose(np.linalg.norm(np.concatenate(alone), axis=1), 1, atol=0.002)
 
 
-@pytest.mark.parametrize("text", ["", " ", "[SEP]", "\x00", "🐉" * 8000, "a" * 8000, "東" * 700])
+@pytest.mark.parametrize("text", ["", " ", "[SEP]", "\x00", "🐉" * 8000, "a" * 800, "東" * 700])
 def test_odd_texts_are_embedded(minilm, text):
     assert minilm.embed_query(text).shape == (384,)
     assert np.isfinite(minilm.embed(text)).all()

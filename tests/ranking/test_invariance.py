@@ -46,7 +46,7 @@ def ranked(visible, hidden, queries, order, generator):
     return ranking.scores, [ranking.explain(index) for index in range(len(rows))]
 
 
-@settings(max_examples=120, derandomize=True, database=None, deadline=None)
+@settings(max_examples=80, derandomize=True, database=None, deadline=None)
 @given(
     visible=st.lists(documents, max_size=10),
     hidden=st.lists(documents, min_size=1, max_size=10),

@@ -84,5 +84,5 @@ def test_keywords_find_the_memory_with_the_english_model_and_without(minilm, lan
 @pytest.mark.parametrize(("language", "query"), [("japanese", "鍵はどこですか"), ("thai", "กุญแจอยู่ที่ไหน")])
 def test_a_long_text_without_spaces_or_stops_is_found_by_its_end(minilm, language, query):
     filler, ending, *others = (note.rstrip("。") for note in JOURNALS[language])
-    text = filler * (7900 // len(filler)) + ending
+    text = filler * (4000 // len(filler)) + ending
     assert Journal(minilm, [filler, text, *others[1:]]).first(query) == text

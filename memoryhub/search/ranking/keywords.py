@@ -18,7 +18,8 @@ NEAR_FORM = 0.25
 # A query word that no memory has still says that the match is partial.
 UNMATCHED_SHARE = 0.5
 # A short journal cannot show which words are everyday ones, and lines of dialogue are full of them.
-EVERYDAY_SHARE = 0.4
+EVERYDAY_SHARE = 0.3
+EVERYDAY_SHARE_IN_A_CROWD = 0.8
 _EVERYDAY_WORDS = """
     anyone anything ask back come day ever everyone feel get give go good great happen hear hello hey hi kind know last
     let like look lot make many may maybe mean meet mention much must need never new now oh ok okay old one please
@@ -83,7 +84,8 @@ def _rarities(view: View, terms: list[str], found: list[float], spoken: dict[str
         * (1 if memories else UNMATCHED_SHARE)
         for term, memories in zip(terms, found, strict=True)
     ]
-    shares = [EVERYDAY_SHARE if term in _EVERYDAY_TERMS else 1 for term in terms]
+    everyday = EVERYDAY_SHARE + (EVERYDAY_SHARE_IN_A_CROWD - EVERYDAY_SHARE) * view.crowding
+    shares = [everyday if term in _EVERYDAY_TERMS else 1 for term in terms]
     return (np.multiply(rarities, shares) / (math.hypot(*rarities) or 1)).astype(np.float32)
 
 

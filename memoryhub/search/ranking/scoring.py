@@ -21,7 +21,7 @@ class QueryScores:
 
     def __init__(self, evidence: Evidence, weights: Weights) -> None:
         self._weights = weights
-        self._fair_match = _FAIR_MATCH + _FAIR_MATCH_IN_A_CROWD * evidence.crowding
+        self._fair_match = _FAIR_MATCH + _FAIR_MATCH_IN_A_CROWD * evidence.view.crowding
         self._signals_of_all = evidence.of_all()
         first_pass = weigh(self._signals_of_all, weights.first_pass)
         self._shortlist = best_indexes(first_pass, SHORTLIST)

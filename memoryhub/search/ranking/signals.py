@@ -26,8 +26,6 @@ MEANING_AS_KEYWORDS = 0.25
 # An English model gives vectors for any script, but they are mostly noise. Meaning then only settles near ties.
 TRUST_IN_OTHER_SCRIPTS = 0.25
 _END_OF_LATIN = "\u0250"
-# Habits of speech help to choose among many memories on one topic. In a journal of this size they count for half.
-CROWD = 100
 FULL_LENGTH = 24
 # Among few memories every word looks rare, so one that stands out in meaning must outweigh a word shared by chance.
 SMALL_JOURNAL_BOOST = 3
@@ -51,20 +49,19 @@ class Evidence:
         self.keywords = Keywords(view, terms, self.speakers.spoken)
         self.meaning = match_meaning(view, vector, self.keywords.scores)
         self.match = self.keywords.scores
-        self.crowding = view.count / (view.count + CROWD)
 
         self.own: Signals = {"keywords": self.keywords.scores[:-1]}
         if self.meaning is not None:
-            self.meaning += SMALL_JOURNAL_BOOST * (1 - self.crowding) * np.maximum(self.meaning - STANDS_OUT, 0)
+            self.meaning += SMALL_JOURNAL_BOOST * (1 - view.crowding) * np.maximum(self.meaning - STANDS_OUT, 0)
             self.meaning *= _trust_in_meaning(words)
-            self.match = self.match + np.float32(MEANING_AS_KEYWORDS) * self.meaning
+            self.match = np.add(self.match, MEANING_AS_KEYWORDS * self.meaning, dtype=np.float32)
             self.own["meaning"] = self.meaning[:-1]
         if self.speakers.spoken:
             self.own["speaker named"] = self.speakers.scores[:-1]
         if self.period:
             self.since_period = self.period.days_since_start(view.read(view.corpus.days))
             self.own["date named"] = self.period.closeness(self.since_period)
-        self.own["length"] = self.crowding * np.log1p(np.minimum(view.lengths[:-1], FULL_LENGTH))
+        self.own["length"] = view.crowding * np.log1p(np.minimum(view.lengths[:-1], FULL_LENGTH))
 
     def of_all(self) -> Signals:
         """Signals for every index, by which the shortlist is chosen."""
@@ -74,7 +71,7 @@ class Evidence:
         nearby[-1] = 0
         wider = np.maximum(nearby.take(view.before), nearby.take(view.after))
         np.maximum(wider, nearby, out=wider)
-        return self.own | {"match just before": self.crowding * before[:-1], "best match nearby": wider[:-1]}
+        return self.own | {"match just before": view.crowding * before[:-1], "best match nearby": wider[:-1]}
 
     def of_shortlist(self, shortlist: Indexes) -> Signals:
         """Signals that read each shortlisted memory among its neighbours."""
@@ -92,13 +89,14 @@ class Evidence:
         if self.period:
             signals["relative date"] = self.period.is_meant(self.since_period[shortlist], cues).astype(np.float32)
 
+        # These help to choose among many memories on one topic. Among few, they would only upset a plain match.
         habits = {
             "ends on a question": cues & Cue.ENDS_ASKING.value > 0,
             "speaks of self": (cues & Cue.FIRST_PERSON.value > 0) * self.speakers.scores[shortlist],
         }
         if self.asks_when:
             habits["tells when"] = cues & Cue.TELLS_TIME.value > 0
-        return signals | {name: habit * np.float32(self.crowding) for name, habit in habits.items()}
+        return signals | {name: habit * np.float32(view.crowding) for name, habit in habits.items()}
 
 
 def _trust_in_meaning(words: list[str]) -> float:

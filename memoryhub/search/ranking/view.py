@@ -11,6 +11,9 @@ from memoryhub.search.neighbours import NONE, Links
 Signal = NDArray[np.float32]
 Indexes = NDArray[np.intp]
 
+# A journal of this size is half way from tiny to crowded.
+CROWD = 100
+
 
 class View:
     """An index is a place in `rows`.
@@ -22,6 +25,7 @@ class View:
         self.corpus = corpus
         self.rows: Indexes = np.asarray(rows, np.intp)
         self.count = len(rows)
+        self.crowding = self.count / (self.count + CROWD)
         self.before: Indexes = np.concatenate((links.before, (NONE,)))
         self.after: Indexes = np.concatenate((links.after, (NONE,)))
         self._index_of_row: Indexes | None = None  # not needed when each row is its own index
