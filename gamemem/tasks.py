@@ -1,4 +1,6 @@
-from gamemem.journal import embedding
+from gamemem.bank import bleed
+from gamemem.journal import embedding as journal_embedding
+from gamemem.lore import embedding as lore_embedding
 from gamemem.models import Game
 from memoryhub.celery import BULK
 from memoryhub.core.jobs.runner import runs
@@ -6,12 +8,24 @@ from memoryhub.core.jobs.worker import every
 from memoryhub.core.models import Job
 
 
-@runs(embedding.EMBED)
+@runs(journal_embedding.EMBED)
 def embed_journal(job: Job) -> None:
-    if embedding.embed_some(job.payload["game"]) == embedding.ROWS_PER_JOB:
-        embedding.request_embedding(Game(pk=job.payload["game"], world_id=job.world_id))
+    if journal_embedding.embed_some(job.payload["game"]) == journal_embedding.ROWS_PER_JOB:
+        journal_embedding.request_embedding(Game(pk=job.payload["game"], world_id=job.world_id))
+
+
+@runs(lore_embedding.EMBED)
+def embed_lore(job: Job) -> None:
+    if lore_embedding.embed_some(job.world_id) == lore_embedding.ENTRIES_PER_JOB:
+        lore_embedding.request_embedding(job.world_id)
+
+
+@runs(bleed.BLEED)
+def bleed_into_target(job: Job) -> bleed.Bled:
+    return bleed.perform_bleed(job.world, job.payload)
 
 
 @every(seconds=5, queue=BULK)
 def follow_the_model() -> None:
-    embedding.follow_the_model()
+    journal_embedding.follow_the_model()
+    lore_embedding.follow_the_model()

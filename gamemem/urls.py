@@ -1,13 +1,22 @@
+from gamemem.bank.views import BankView, BasicView, BleedView, ChannelView, SummaryView
 from gamemem.games.views import GamesView, GameView
 from gamemem.journal.views import JournalView, MemoryHistoryView, MemoryView
+from gamemem.lore.views import LoreEntryView, LoreView
 from gamemem.recall.views import RecallView
 from memoryhub.core.api.routes import route
 
 urlpatterns = [
     *route("games/<game>/recall", RecallView),
+    *route("games/<game>/basic", BasicView),
+    *route("games/<game>/channel", ChannelView),
+    *route("games/<game>/summary", SummaryView),
+    *route("games/<game>/bank", BankView),
+    *route("games/<game>/bleed", BleedView),
     *route("games/<game>/memories", JournalView),
     *route("games/<game>/memories/<memory>", MemoryView),
     *route("games/<game>/memories/<memory>/history", MemoryHistoryView),
     *route("games/<game>", GameView),
     *route("games", GamesView),
+    *route("lore", LoreView),
+    *route("lore/<entry>", LoreEntryView),
 ]

@@ -3,7 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from django.db.models import F, Q
+from django.db.models.lookups import LessThanOrEqual
 
 from gamemem.models import Game, Presence, Version
 from memoryhub.core.batches import batched
@@ -14,7 +17,7 @@ from memoryhub.core.transactions import write_transaction
 
 Row = TypeVar("Row", bound=Presence)
 
-_GAME_BY_NAME = PreparedQuery(lambda: Game.objects.filter(world__id__exact=Slot("world"), name=Slot("name")))
+_GAME_BY_NAME = PreparedQuery(lambda: Game.scopes.filter(world__id__exact=Slot("world"), name=Slot("name")))
 
 
 @dataclass(frozen=True)
@@ -33,17 +36,33 @@ class GameRef:
 
     def lock(self, *, create: bool) -> Game:
         """Holds the game's row until the transaction ends."""
-        locking = Game.objects.select_for_update()
         if create:
-            game = locking.get_or_create(world=self.world, name=self.name)[0]
+            game = Game.scopes.select_for_update().get_or_create(world=self.world, name=self.name)[0]
         else:
-            game = locking.filter(world=self.world, name=self.name).first() or self._missing()
-        if self.timeline not in (None, game.timeline):
-            raise StaleRevision(f"The write was meant for timeline {self.timeline}; the game is on {game.timeline}.")
+            game = self.lock_if_there() or self._missing()
+        self.check_timeline(game)
         return game
+
+    def lock_if_there(self) -> Game | None:
+        return Game.scopes.select_for_update().filter(world=self.world, name=self.name).first()
+
+    def check_timeline(self, game: Game | None) -> None:
+        current = game.timeline if game else 0
+        if self.timeline not in (None, current):
+            raise StaleRevision(f"The write was meant for timeline {self.timeline}, and the game is on {current}.")
 
     def _missing(self) -> Game:
         raise NotFound(f"There is no game {self.name!r}. A game exists from its first write.")
+
+
+def present_at_slots(**filters: Any) -> Q:
+    """For a prepared query: present in Slot("game") at Slot("revision"), which is the latest or nearly so.
+
+    Spelt so that the indexes of what is present and of what ended lately are used, not the one of all history.
+    """
+    game, revision = Q(game__id__exact=Slot("game"), **filters), Slot("revision")
+    begun = LessThanOrEqual(F("since") + 0, revision)
+    return ((game & Q(until=None)) | (game & Q(until__gt=revision))) & Q(begun)
 
 
 class Change:

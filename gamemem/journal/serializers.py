@@ -1,11 +1,9 @@
-from typing import Any
-
 from rest_framework import serializers
 
 from gamemem.games.calls import WriteQuery
 from gamemem.models import Memory
 from memoryhub.core.api.fields import Flag, Id, Items, OneOf, Text, Time, WholeNumber
-from memoryhub.core.api.validation import Strict
+from memoryhub.core.api.validation import Patch, Strict
 from memoryhub.core.limits import MAX_NAME
 
 
@@ -31,15 +29,8 @@ class NewMemories(Strict):
     memories = Items(NewMemory(), min_length=1)
 
 
-class Correction(MemoryContent):
+class Correction(Patch, MemoryContent):
     """`null` clears a field."""
-
-    text = Text(required=False)
-
-    def given(self, data: dict[str, Any]) -> dict[str, Any]:
-        if data.get("text", "") is None:
-            raise serializers.ValidationError({"text": "Cannot be cleared. DELETE retracts a memory."})
-        return data
 
 
 class RetractionQuery(WriteQuery):

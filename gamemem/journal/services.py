@@ -17,7 +17,12 @@ from memoryhub.core.errors import Conflict, GameFull, NotFound
 from memoryhub.search.corpus import embedding_text
 from memoryhub.search.vectors import hash_text
 
-DEFAULTS: dict[str, Any] = {**dict.fromkeys(CONTENT_FIELDS), "kind": Memory.Kind.NOTE.value, "pinned": False, "proposed": False}
+DEFAULTS: dict[str, Any] = {
+    **dict.fromkeys(CONTENT_FIELDS),
+    "kind": Memory.Kind.NOTE.value,
+    "pinned": False,
+    "proposed": False,
+}
 
 
 class Written(TypedDict):

@@ -1,4 +1,17 @@
-from gamemem.models.games import Game, Presence, Version
+from gamemem.models.bank import BankEntry, BankPresence
+from gamemem.models.games import Game, Presence, Save, Version
 from gamemem.models.journal import Memory, MemoryPresence
+from gamemem.models.lore import Lorebook, LoreEntry
 
-__all__ = ["Game", "Memory", "MemoryPresence", "Presence", "Version"]
+__all__ = [
+    "BankEntry",
+    "BankPresence",
+    "Game",
+    "LoreEntry",
+    "Lorebook",
+    "Memory",
+    "MemoryPresence",
+    "Presence",
+    "Save",
+    "Version",
+]

@@ -10,6 +10,18 @@ from memoryhub.core.models import World
 
 Row = TypeVar("Row", bound="Presence")
 
+# What lasts across games is kept in a game of this name, which no ID can have and `Game.objects` leaves out.
+WORLD_SCOPE = ""
+
+
+class PlayedGames(models.Manager["Game"]):
+    def get_queryset(self) -> models.QuerySet["Game"]:
+        return super().get_queryset().exclude(name=WORLD_SCOPE)
+
+
+class AllScopes(models.Manager["Game"]):
+    """The games, and each world's own scope."""
+
 
 class Game(models.Model):
     """One playthrough, shard or chat thread."""
@@ -25,6 +37,9 @@ class Game(models.Model):
     embedded_through = models.BigIntegerField(default=0, help_text="The last presence that `embedded_by` has covered.")
     created_at = models.DateTimeField(default=timezone.now)
 
+    objects = PlayedGames()
+    scopes = AllScopes()
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["world", "name"], name="one_game_per_name")]
 
@@ -34,6 +49,22 @@ class Game(models.Model):
     def embedding_mark(self, embedder: str) -> int:
         """The id up to which the journal's presences have vectors under this model."""
         return self.embedded_through if self.embedded_by == embedder else 0
+
+
+class Save(models.Model):
+    """A name for a revision."""
+
+    game = models.ForeignKey(Game, models.CASCADE, related_name="saves", db_index=False)
+    name = models.CharField(max_length=128)
+    revision = models.BigIntegerField()
+    last_position = models.BigIntegerField(help_text="Whatever has a higher position came after the save.")
+    saved_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["game", "name"], name="one_save_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Version(models.Model):

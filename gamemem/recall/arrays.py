@@ -1,12 +1,12 @@
 """One game's recallable memories, held in this process. Rows are only ever added, or marked as gone."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from gamemem.recall.lines import Entry
+from gamemem.recall.lines import Entry, gist
 from gamemem.recall.visibility import Audience, Viewer, Visibility
 from memoryhub.search.corpus import Column, Corpus, Document, Rows
 from memoryhub.search.packing import Vectors
@@ -33,6 +33,7 @@ class JournalArrays:
         self._visibility = Visibility()
         self._present = Column(bool)
         self._positions = Column(np.int64)
+        self._gists = Column(np.int64)  # hashed
         self._in_order = True
         self._order: Rows | None = None
         self._entry_bytes = 0
@@ -55,6 +56,7 @@ class JournalArrays:
         self._visibility.extend([row.audience for row in stored])
         self._present.extend([True] * len(stored))
         self._positions.extend(positions)
+        self._gists.extend([hash(gist(entry.text)) for entry in entries])
         self._entry_bytes += sum(BYTES_PER_ENTRY + sys.getsizeof(entry.text) for entry in entries)
         for row, new in zip(rows, stored, strict=True):
             if new.vectors is not None:
@@ -80,3 +82,17 @@ class JournalArrays:
         if self._order is None:
             self._order = np.argsort(self._positions.values, kind="stable")
         return self._order[visible[self._order]]
+
+    def without_gists(self, rows: Rows, gists: Collection[str]) -> Rows:
+        hashes = np.array([hash(each) for each in gists])
+        own = self._gists.values[rows]
+        # Comparing a few low bits first is several times faster than np.isin over a whole game.
+        suspect = np.zeros(2**14, bool)
+        suspect[hashes & (2**14 - 1)] = True
+        suspects = np.flatnonzero(suspect.take(own & (2**14 - 1)))
+        return np.delete(rows, suspects[np.isin(own[suspects], hashes)])
+
+    def utterance(self, row: int) -> tuple[str | None, str, int]:
+        """Equal for rows in which one speaker says the same thing."""
+        entry = self.entries[row]
+        return entry.speaker, entry.kind, int(self._gists.values[row])

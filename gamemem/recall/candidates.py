@@ -1,6 +1,6 @@
 """What a strategy chooses from, and what it hands back. Memories are named by their index among the visible ones."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -21,6 +21,8 @@ class Candidates:
     links: Links
     entry: Callable[[int], Entry]
     marker: str = ""
+    # Of memories with one identity, only one is picked.
+    identity: Callable[[int], Hashable] = int
 
     def best_first(self) -> Iterator[int]:
         """Ties go by journal order. Sorts only as far as it is read."""

@@ -32,6 +32,11 @@ def fold(text: str) -> str:
     return " ".join(text.split()).replace(JOINER.strip(), "→")
 
 
+def gist(text: str) -> str:
+    """Equal for texts that say the same but for case, spacing and the signs at their ends."""
+    return " ".join(text.casefold().split()).strip(" .!?…。\"'")
+
+
 def group_line(entries: Sequence[Entry], marker: str = "") -> str:
     return "".join(piece(entry, previous, marker) for entry, previous in zip(entries, [None, *entries], strict=False))
 

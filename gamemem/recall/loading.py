@@ -59,6 +59,10 @@ class LoadedJournal:
         self._revision = 0
         self._mark = game.embedding_mark(embedder)
 
+    @property
+    def nbytes(self) -> int:
+        return self.arrays.nbytes
+
     def can_follow(self, game: Game, embedder: str) -> bool:
         compact = self.arrays.gone_count <= FEW_ROWS + MOST_GONE * len(self.arrays.entries)
         return compact and game.epoch == self._epoch and embedder == self._shelf.embedder

@@ -7,12 +7,16 @@ from gamemem.recall.candidates import LINE_BREAK, MOST_MISSES, Candidates, Group
 def select(candidates: Candidates, limit: int, room: Size) -> Selection:
     picks: dict[int, None] = {}  # a set that keeps its order, best first
     dropped: list[int] = []
+    said = set()
     room += LINE_BREAK  # the last line has none
     for index in candidates.best_first():
         if len(picks) >= limit or len(dropped) >= MOST_MISSES:
             break
+        if candidates.identity(index) in said:
+            continue
         growth = _growth(candidates, picks, index)
         if growth.fits(room):
+            said.add(candidates.identity(index))
             picks[index] = None
             room -= growth
         else:

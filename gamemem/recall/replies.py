@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import islice
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from gamemem.recall.candidates import Candidates, Selection
 from gamemem.recall.lines import group_line
@@ -50,6 +50,7 @@ class Trace(TypedDict):
     seeds: list[str]
     demotions: list[Demotion]
     dropped: list[str]
+    dropped_entries: NotRequired[list[str]]  # lines from outside the journal
 
 
 def lines_of(candidates: Candidates, selection: Selection) -> list[str]:

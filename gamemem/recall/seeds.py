@@ -1,5 +1,7 @@
 """The `seeds` strategy: the best memories become seeds, and each takes a neighbour before and after it."""
 
+from collections.abc import Hashable
+
 from gamemem.recall.budget import Size
 from gamemem.recall.candidates import LINE_BREAK, MOST_MISSES, Candidates, Group, Selection
 from memoryhub.search.neighbours import NONE
@@ -24,6 +26,7 @@ class _Seeding:
         self.room = room
         self.selection = Selection()
         self.group_of: dict[int, Group] = {}
+        self.said: set[Hashable] = set()
         self.line_sizes: dict[int, Size] = {}  # by seed
         self.used = Size()
 
@@ -38,7 +41,7 @@ class _Seeding:
                 self._extend(group, at_start=index == group.members[0])
             elif not self.candidates.size(index).fits(self.room):
                 dropped.append(index)
-            else:
+            elif self._is_new(index):
                 self._plant(index)
 
     def trim(self) -> None:
@@ -60,7 +63,7 @@ class _Seeding:
         for index in self.candidates.best_first():
             if len(self.group_of) >= self.limit or misses >= MOST_MISSES:
                 return
-            if index in self.group_of:
+            if not self._is_new(index):
                 continue
             if (self.used + self.candidates.size(index)).fits(self.room):
                 self._start_group(index)
@@ -84,23 +87,31 @@ class _Seeding:
             self._extend(group, at_start=not start_first)
 
     def _start_group(self, seed: int) -> Group:
-        group = self.group_of[seed] = Group(seed, [seed])
+        group = Group(seed, [])
         self.selection.groups.append(group)
-        self._measure(group)
+        self._join(group, seed, at_start=True)
         return group
 
     def _extend(self, group: Group, *, at_start: bool) -> None:
         links = self.candidates.links
         index = int(links.before[group.members[0]] if at_start else links.after[group.members[-1]])
-        if index != NONE and index not in self.group_of and len(self.group_of) < self.limit:
-            group.members.insert(0 if at_start else len(group.members), index)
-            self.group_of[index] = group
-            self._measure(group)
+        if index != NONE and self._is_new(index) and len(self.group_of) < self.limit:
+            self._join(group, index, at_start=at_start)
+
+    def _is_new(self, index: int) -> bool:
+        return self.candidates.identity(index) not in self.said
+
+    def _join(self, group: Group, index: int, *, at_start: bool) -> None:
+        group.members.insert(0 if at_start else len(group.members), index)
+        self.group_of[index] = group
+        self.said.add(self.candidates.identity(index))
+        self._measure(group)
 
     def _drop(self, group: Group, members: list[int]) -> None:
         for index in members:
             group.members.remove(index)
             del self.group_of[index]
+            self.said.remove(self.candidates.identity(index))
         self.selection.dropped += members
         self._measure(group)
 

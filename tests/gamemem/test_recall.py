@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from gamemem.recall.cache import journals
+from gamemem.recall.cache import cache
 from tests.support.api import recalled
 from tests.support.jobs import run_jobs
 
@@ -153,4 +153,4 @@ def test_games_beyond_the_memory_cap_are_let_go_and_still_answer(api, settings):
         for game in range(12):
             api.write(f"game{game}", *CHORES[:5], f"Round {round_} of game {game}.")
             assert f"Round {round_} of game {game}." in api.recall(f"game{game}", "round", limit=12)["text"]
-            assert 0 < journals.nbytes <= 100_000
+            assert 0 < cache.nbytes <= 100_000

@@ -61,6 +61,30 @@ class Api:
     def recall(self, game, *queries, **options):
         return self.post(f"games/{game}/recall", queries=queries, **options)
 
+    def basic(self, game, label, content="Something.", **fields):
+        return self.post(f"games/{game}/basic", label=label, content=content, **fields)
+
+    def channel(self, game, label, content="Something.", **fields):
+        return self.post(f"games/{game}/channel", label=label, content=content, **fields)
+
+    def lore(self, *entries):
+        return self.post("lore", entries=[{"text": entry} if isinstance(entry, str) else entry for entry in entries])[
+            "ids"
+        ]
+
+    def persona(self, npc, persona, **fields):
+        return self.put(f"npcs/{npc}", persona=persona, **{"confirmation": "reviewed", **fields})
+
+    def encounter(self, npc, player, game=None, **fields):
+        path = f"{f'games/{game}/' if game else ''}npcs/{npc}/players/{player}"
+        return self.put(path, **{"event_id": "e1", "confirmation": "game_confirmed", **fields})
+
+    def snapshot(self, npc, player, game=None):
+        return self.get(f"{f'games/{game}/' if game else ''}npcs/{npc}/context?player={player}")["player_reference"]
+
+    def context(self, game, *lines, **options):
+        return self.post(f"games/{game}/context", messages=[{"speaker": "Wren", "text": t} for t in lines], **options)
+
     def wait_until_embedded(self, game, seconds=120):
         wait_for(lambda: self.get(f"games/{game}")["pending"] == 0, f"{game} to be embedded", seconds)
 
@@ -84,3 +108,7 @@ def wait_for(condition, what, seconds=90):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}."
         time.sleep(0.05)
     return value
+
+
+def labels(reply):
+    return [memory["label"] for memory in reply["memories"]]

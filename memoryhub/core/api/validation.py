@@ -37,6 +37,20 @@ class Strict(serializers.Serializer[Any]):
         return {name: value for name, value in data.items() if value is not None}
 
 
+class Patch(Strict):
+    """Mixed in first, it makes every field optional, and keeps `null` as the order to clear one that may be empty."""
+
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        for field in fields.values():
+            field.required = False
+            field.error_messages["null"] = "Cannot be cleared."
+        return fields
+
+    def given(self, data: dict[str, Any]) -> dict[str, Any]:
+        return data
+
+
 class Nothing(Strict):
     """For a route that takes no body or no query parameters."""
 

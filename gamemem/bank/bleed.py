@@ -1,0 +1,60 @@
+"""The cartridge swap: a preview, and the job that writes it."""
+
+from collections.abc import Sequence
+from typing import Any, TypedDict
+
+from gamemem.bank.bleed_rules import bleed_summary, echo, select_bleed
+from gamemem.bank.entry import GameMemory
+from gamemem.bank.replies import BankMemory, present
+from gamemem.bank.storage import editing_bank, read_bank
+from gamemem.games.revisions import GameRef, changing
+from gamemem.games.timelines import Bookmark
+from memoryhub.core.errors import InvalidParams
+from memoryhub.core.jobs.queue import JobKind, enqueue
+from memoryhub.core.models import Job, World
+
+BLEED = JobKind("bleed", atomic=True)
+DEFAULT_MAX_BLEED = 7
+
+
+class Bled(TypedDict):
+    summary: str
+    memories: list[BankMemory]
+
+
+def preview_bleed(source: GameRef, *, max_bleed: int = DEFAULT_MAX_BLEED) -> Bled:
+    return _report(select_bleed(read_bank(source.find()).basic.values(), max_bleed))
+
+
+def request_bleed(source: GameRef, *, target: str, max_bleed: int = DEFAULT_MAX_BLEED) -> Job:
+    if target == source.name:
+        raise InvalidParams.of({"target": "A game cannot bleed into itself."})
+    game = source.find()
+    source.check_timeline(game)
+    payload = {
+        "source": Bookmark.of(source.name, game),
+        "target": Bookmark.of(target, GameRef(source.world, target).find()),
+        "memories": [memory.to_dict() for memory in select_bleed(read_bank(game).basic.values(), max_bleed)],
+    }
+    return enqueue(BLEED, world_id=source.world.pk, payload=payload)
+
+
+def perform_bleed(world: World, payload: dict[str, Any]) -> Bled:
+    """Call it inside a transaction. What a restore has undone since the request is not written."""
+    source, target = Bookmark(*payload["source"]), Bookmark(*payload["target"])
+    memories = [GameMemory.from_dict(memory) for memory in payload["memories"]]
+    source_game = GameRef(world, source.name).find()
+    if source_game and not source.holds_for(source_game):
+        kept = {(memory.label, memory.content) for memory in read_bank(source_game).basic.values()}
+        memories = [memory for memory in memories if (memory.label, memory.content) in kept]
+    target_ref = GameRef(world, target.name)
+    if not memories or not target.holds_for(target_ref.lock_if_there()):
+        return _report([])
+    with changing(target_ref) as change, editing_bank(change) as bank:
+        for memory in memories:
+            bank.store_basic(echo(memory, source.name), world.basic_size)
+    return _report(memories)
+
+
+def _report(memories: Sequence[GameMemory]) -> Bled:
+    return Bled(summary=bleed_summary(memories), memories=[present(memory) for memory in memories])

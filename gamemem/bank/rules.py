@@ -1,0 +1,94 @@
+"""The two tiers: merging, trimming and promotion."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from gamemem.bank.entry import GameMemory
+from gamemem.recall.lines import fold
+
+BASIC_IMPORTANCE = 0.7
+CHANNEL_IMPORTANCE = 0.3
+CHANNEL_IN_SUMMARY = 10
+BLEED_MARK = "[BLEED-THROUGH]"
+EMPTY_SUMMARY = "(The memory bank is empty.)"
+
+Tier = dict[str, GameMemory]
+
+
+def label_key(label: str) -> str:
+    """Equal for labels that differ only in case, or in how an accent is encoded."""
+    return unicodedata.normalize("NFD", unicodedata.normalize("NFD", label).casefold())
+
+
+def by_importance(memories: Iterable[GameMemory]) -> list[GameMemory]:
+    return sorted(memories, key=lambda memory: (-memory.importance, memory.created_at))
+
+
+@dataclass
+class Stored:
+    memory: GameMemory
+    evicted: list[str]
+    promoted: bool = False
+
+
+@dataclass
+class Bank:
+    """Each tier by `label_key`: basic with the longest unreferenced first, channel with the oldest first."""
+
+    basic: Tier = field(default_factory=dict)
+    channel: Tier = field(default_factory=dict)
+
+    def store_basic(self, memory: GameMemory, size: int) -> Stored:
+        key = label_key(memory.label)
+        stored = self.basic[key] = _merge(self.basic.pop(key, None), memory)
+        weakest_first = sorted(self.basic, key=lambda k: (self.basic[k].importance, self.basic[k].turn_last_referenced))
+        return Stored(stored, _evict(self.basic, weakest_first, size))
+
+    def store_channel(self, memory: GameMemory, size: int, *, promote_at: int, basic_size: int) -> Stored:
+        key = label_key(memory.label)
+        stored = self.channel[key] = _merge(self.channel.get(key), memory)
+        if stored.reference_count < promote_at:
+            return Stored(stored, _evict(self.channel, list(self.channel), size))
+        del self.channel[key]
+        return replace(self.store_basic(replace(stored, importance=BASIC_IMPORTANCE), basic_size), promoted=True)
+
+    def recent(self) -> list[GameMemory]:
+        return list(self.channel.values())[-CHANNEL_IN_SUMMARY:]
+
+    def summary(self) -> str:
+        sections = {
+            "Known:": [basic_line(memory) for memory in by_importance(self.basic.values())],
+            "Recently:": [channel_line(memory) for memory in self.recent()],
+        }
+        lines = [line for title, entries in sections.items() if entries for line in (title, *entries)]
+        return "\n".join(lines) or EMPTY_SUMMARY
+
+
+def basic_line(memory: GameMemory) -> str:
+    mark = f"{BLEED_MARK} " if memory.glitched else ""
+    return fold(f"- {mark}[{memory.category}] {memory.label}: {memory.content}")
+
+
+def channel_line(memory: GameMemory) -> str:
+    return fold(f"- {memory.label}: {memory.content}")
+
+
+def _merge(known: GameMemory | None, new: GameMemory) -> GameMemory:
+    if known is None:
+        return new
+    return replace(
+        known,
+        content=new.content,
+        importance=max(known.importance, new.importance),
+        reference_count=known.reference_count + 1,
+        turn_last_referenced=new.turn_last_referenced,
+        # An entry promoted from channel has no category yet, so it may still be given one.
+        category=new.category if known.category == GameMemory.category else known.category,
+        glitched=known.glitched or new.glitched,
+        source_game=new.source_game or known.source_game,
+    )
+
+
+def _evict(tier: Tier, first_to_go: list[str], size: int) -> list[str]:
+    return [tier.pop(key).label for key in first_to_go[: max(0, len(tier) - size)]]

@@ -1,0 +1,136 @@
+"""A world's enabled lore in this process, and which of it a question brings up."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Literal, TypedDict
+
+import numpy as np
+
+from gamemem.lore.keys import Key, Scanned
+from gamemem.lore.similarity import LEAST_SIMILARITY, is_real
+from memoryhub.core.ids import EVERYONE
+from memoryhub.search.corpus import Column
+from memoryhub.search.embedder import Embedder
+from memoryhub.search.packing import Vectors
+from memoryhub.search.ranking import Query
+from memoryhub.search.words import split_words, terms_of
+
+MOST_BY_MEANING = 5
+MOST_CONSIDERED = 40
+# Until an entry has its vectors, holding this share of a question's words stands in for meaning.
+LEAST_SHARE_OF_WORDS = 0.6
+
+
+class MatchedLore(TypedDict):
+    id: str
+    text: str
+    score: float
+    matched_by: Literal["constant", "key", "meaning"]
+
+
+@dataclass(frozen=True)
+class Lore:
+    id: str
+    text: str
+    npc: str | None
+    keys: Sequence[Key]
+    secondary_keys: Sequence[Key]
+    logic: str
+    constant: bool
+
+    def is_known_to(self, npc: str | None) -> bool:
+        return self.npc is None or npc in (self.npc, EVERYONE)
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms_of(split_words(self.text)))
+
+
+class LoreIndex:
+    def __init__(self, entries: Sequence[Lore], vectors: Mapping[int, Vectors]) -> None:
+        """`vectors` are by the entry's place in `entries`."""
+        self.entries = entries
+        self._constants = [place for place, entry in enumerate(entries) if entry.constant]
+        self._keys: dict[str, dict[Key, list[int]]] = {}  # by first token
+        for place, entry in enumerate(entries):
+            for key in entry.keys:
+                self._keys.setdefault(key[0], {}).setdefault(key, []).append(place)
+        self._unembedded = dict.fromkeys(range(len(entries)))
+        self._passages = Column(np.float32, 0)
+        self._owners = Column(np.int32)
+        for place, own in vectors.items():
+            self.set_vectors(place, own)
+
+    @property
+    def nbytes(self) -> int:
+        return self._passages.nbytes + 1000 * len(self.entries)
+
+    def unembedded(self, npc: str | None) -> list[int]:
+        return [place for place in self._unembedded if self.entries[place].is_known_to(npc)]
+
+    def set_vectors(self, place: int, vectors: Vectors) -> None:
+        if not len(self._owners.values):
+            self._passages = Column(np.float32, vectors.shape[1])
+        self._passages.extend(vectors)
+        self._owners.extend([place] * len(vectors))
+        del self._unembedded[place]
+
+    def match(
+        self, queries: Sequence[Query], said: Sequence[str], npc: str | None, embedder: Embedder | None
+    ) -> list[MatchedLore]:
+        """Constants, then matches by key, then by meaning. Keys are looked for in the queries and in `said`."""
+        scanned = Scanned(dict.fromkeys([*(query.text for query in queries), *said]))
+        found: dict[int, MatchedLore] = {}
+
+        def is_open(place: int) -> bool:
+            entry = self.entries[place]
+            passes = entry.constant or scanned.permits(entry.secondary_keys, entry.logic)
+            return place not in found and entry.is_known_to(npc) and passes
+
+        def note(place: int, score: float, how: Literal["constant", "key", "meaning"]) -> None:
+            entry = self.entries[place]
+            found[place] = MatchedLore(id=entry.id, text=entry.text, score=round(score, 4), matched_by=how)
+
+        for place in filter(is_open, self._constants):
+            note(place, 1.0, "constant")
+        for place in filter(is_open, self._keyed(scanned)):
+            note(place, 1.0, "key")
+        similar = self._alike_in_words(queries, npc)
+        for place, score, query, passage in islice(
+            (hit for hit in self._nearest(queries) if is_open(hit[0])), MOST_CONSIDERED
+        ):
+            if place not in similar and embedder and is_real(embedder, query, passage):
+                similar[place] = score
+        best = sorted(filter(is_open, similar), key=lambda place: (-similar[place], place))
+        for place in best[:MOST_BY_MEANING]:
+            note(place, similar[place], "meaning")
+        return list(found.values())
+
+    def _keyed(self, scanned: Scanned) -> Iterator[int]:
+        """In the order that their keys were said, so that the first query's come first."""
+        for token in scanned.places:
+            for key, places in self._keys.get(token, {}).items():
+                if scanned.holds(key):
+                    yield from places
+
+    def _nearest(self, queries: Sequence[Query]) -> Iterator[tuple[int, float, Vectors, Vectors]]:
+        vectors = [query.vector for query in queries if query.vector is not None]
+        if not vectors or not len(self._owners.values):
+            return
+        cosines = np.stack([self._passages.values @ vector for vector in vectors])
+        which, passages = np.nonzero(cosines >= LEAST_SIMILARITY)
+        owners = self._owners.values[passages]
+        for hit in np.lexsort((owners, -cosines[which, passages])):
+            query, passage = which[hit], passages[hit]
+            yield int(owners[hit]), float(cosines[query, passage]), vectors[query], self._passages.values[passage]
+
+    def _alike_in_words(self, queries: Sequence[Query], npc: str | None) -> dict[int, float]:
+        waiting = self.unembedded(npc)
+        asked = [terms for query in queries if waiting and (terms := set(terms_of(split_words(query.text))))]
+        shares = {
+            place: max((len(terms & self.entries[place].terms) / len(terms) for terms in asked), default=0.0)
+            for place in waiting
+        }
+        return {place: share for place, share in shares.items() if share >= LEAST_SHARE_OF_WORDS}

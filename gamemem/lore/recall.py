@@ -1,0 +1,71 @@
+"""The lore that a recall or a context call brings up."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+from uuid import UUID
+
+from gamemem.lore.embedding import SHELF
+from gamemem.lore.keys import tokens_of
+from gamemem.lore.matching import Lore, LoreIndex, MatchedLore
+from gamemem.models import Lorebook, LoreEntry
+from gamemem.recall.cache import cache
+from gamemem.recall.search import MOST_EMBEDDED_ON_THE_SPOT, Search
+from memoryhub.core.models import World
+from memoryhub.core.prepared import PreparedQuery, Slot
+from memoryhub.search.vectors import Shelf
+
+_STAMP = PreparedQuery(lambda: Lorebook.objects.filter(world__id__exact=Slot("world")).values_list("stamp"))
+
+
+class FoundLore(NamedTuple):
+    matches: list[MatchedLore]
+    pending: int
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    state: tuple[UUID, str]
+    index: LoreIndex
+
+    @property
+    def nbytes(self) -> int:
+        return self.index.nbytes
+
+
+def search_lore(world: World, search: Search) -> FoundLore:
+    stamps = list(_STAMP.tuples(world=world.pk))
+    if not stamps:
+        return FoundLore([], 0)
+    state = (stamps[0][0], search.model)
+
+    def refresh(held: _Loaded | None) -> _Loaded:
+        return held if held and held.state == state else _Loaded(state, _load(world, search.model))
+
+    with cache.use(("lore", world.pk), refresh) as loaded:
+        index, npc = loaded.index, search.viewer.npc
+        waiting = index.unembedded(npc)
+        if search.embedder and len(waiting) <= MOST_EMBEDDED_ON_THE_SPOT:
+            while waiting:
+                place = waiting.pop()
+                index.set_vectors(place, search.embedder.embed(index.entries[place].text))
+        return FoundLore(index.match(search.queries, search.said, npc, search.embedder), len(waiting))
+
+
+def _load(world: World, model: str) -> LoreIndex:
+    rows = list(LoreEntry.objects.filter(world=world, enabled=True).order_by("pk"))
+    stored = Shelf(world.pk, SHELF, model).load({row.text_hash for row in rows})
+    entries = [
+        Lore(
+            id=row.key,
+            text=row.text,
+            npc=row.npc,
+            keys=[*filter(None, map(tokens_of, row.keys))],
+            secondary_keys=[*filter(None, map(tokens_of, row.secondary_keys))],
+            logic=row.logic,
+            constant=row.constant,
+        )
+        for row in rows
+    ]
+    return LoreIndex(
+        entries, {place: stored[row.text_hash] for place, row in enumerate(rows) if row.text_hash in stored}
+    )

@@ -1,0 +1,69 @@
+"""Writing a world's lore."""
+
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from gamemem.lore.embedding import request_embedding
+from gamemem.models import Lorebook, LoreEntry
+from memoryhub.core.batches import batched
+from memoryhub.core.errors import Conflict, NotFound
+from memoryhub.core.models import World
+from memoryhub.core.transactions import write_transaction
+from memoryhub.search.vectors import hash_text
+
+CONTENT_FIELDS = ("text", "npc", "keys", "secondary_keys", "logic", "constant", "enabled")
+
+
+@contextmanager
+def changing_lore(world: World) -> Iterator[None]:
+    """Every change to lore happens in here, so that caches reload and new texts are embedded."""
+    with write_transaction():
+        Lorebook.objects.update_or_create(world=world, defaults={"stamp": uuid.uuid4()})
+        yield
+        request_embedding(world.pk)
+
+
+def content_of(entry: LoreEntry) -> dict[str, Any]:
+    return {name: getattr(entry, name) for name in CONTENT_FIELDS}
+
+
+def new_entry(world: World, lore_id: str, content: Mapping[str, Any]) -> LoreEntry:
+    """Not yet saved. A field that is absent or None gets its default."""
+    given = {name: content[name] for name in CONTENT_FIELDS if content.get(name) is not None}
+    return LoreEntry(world=world, key=lore_id, text_hash=hash_text(content["text"]), **given)
+
+
+def get_lore(world: World, lore_id: str) -> LoreEntry:
+    entry = world.lore.filter(key=lore_id).first()
+    if entry is None:
+        raise NotFound(f"There is no lore {lore_id!r} in this world.")
+    return entry
+
+
+def add_lore(world: World, entries: Sequence[Mapping[str, Any]]) -> list[str]:
+    """All or nothing. An entry sent again as it stands changes nothing."""
+    drafts = [new_entry(world, entry.get("id") or uuid.uuid4().hex, entry) for entry in entries]
+    with changing_lore(world):
+        known = {e.key: e for batch in batched(draft.key for draft in drafts) for e in world.lore.filter(key__in=batch)}
+        new: dict[str, LoreEntry] = {}
+        for draft in drafts:
+            if content_of(known.get(draft.key) or new.setdefault(draft.key, draft)) != content_of(draft):
+                raise Conflict(f"The id {draft.key!r} already names lore with other content. PATCH corrects it.")
+        LoreEntry.objects.bulk_create(new.values(), batch_size=1000)
+    return [draft.key for draft in drafts]
+
+
+def correct_lore(world: World, lore_id: str, changes: Mapping[str, Any]) -> LoreEntry:
+    with changing_lore(world):
+        stored = get_lore(world, lore_id)
+        corrected = new_entry(world, lore_id, {**content_of(stored), **changes})
+        corrected.pk = stored.pk
+        corrected.save()
+    return corrected
+
+
+def delete_lore(world: World, lore_id: str) -> None:
+    with changing_lore(world):
+        get_lore(world, lore_id).delete()

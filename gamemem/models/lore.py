@@ -1,0 +1,42 @@
+import uuid
+
+from django.db import models
+
+from memoryhub.core.models import World
+
+
+class Lorebook(models.Model):
+    """The state of a world's lore as a whole. Its writers lock this row."""
+
+    world = models.OneToOneField(World, models.CASCADE, primary_key=True, related_name="+")
+    stamp = models.UUIDField(default=uuid.uuid4, help_text="Replaced at every change, so that caches reload.")
+    embedded_by = models.CharField(max_length=16, blank=True)
+
+    def __str__(self) -> str:
+        return str(self.world)
+
+
+class LoreEntry(models.Model):
+    class Logic(models.TextChoices):
+        AND_ANY = "and_any", "any of them is there"
+        AND_ALL = "and_all", "all of them are there"
+        NOT_ANY = "not_any", "none of them is there"
+        NOT_ALL = "not_all", "not all of them are there"
+
+    world = models.ForeignKey(World, models.CASCADE, related_name="lore", db_index=False)
+    key = models.CharField("id", max_length=128)
+    text = models.TextField()
+    npc = models.CharField("NPC", max_length=128, null=True, blank=True, help_text="Only this NPC knows it.")
+    keys = models.JSONField(default=list, blank=True)
+    secondary_keys = models.JSONField(default=list, blank=True)
+    logic = models.CharField(max_length=8, choices=Logic, default=Logic.AND_ANY)
+    constant = models.BooleanField(default=False, help_text="In every prompt, whatever is said.")
+    enabled = models.BooleanField(default=True)
+    text_hash = models.CharField(max_length=32, db_index=True, editable=False)
+
+    class Meta:
+        verbose_name_plural = "lore"
+        constraints = [models.UniqueConstraint(fields=["world", "key"], name="one_lore_entry_per_id")]
+
+    def __str__(self) -> str:
+        return self.text[:80]

@@ -1,0 +1,46 @@
+"""What to look for, and as whom."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from gamemem.recall.visibility import Viewer
+from memoryhub.search import current_model
+from memoryhub.search.embedder import Embedder
+from memoryhub.search.neighbours import Order
+from memoryhub.search.ranking import Query
+
+QUERY_WEIGHTS = (1, 0.5, 0.25, 0.125)
+MOST_EMBEDDED_ON_THE_SPOT = 8
+
+
+@dataclass(frozen=True)
+class Search:
+    queries: Sequence[Query]
+    embedder: Embedder | None
+    viewer: Viewer
+    strategy: str
+    neighbours: Order
+    explain: bool
+    said: Sequence[str] = ()  # searched for lore keys, besides the queries
+
+    @classmethod
+    def of(
+        cls,
+        texts: Sequence[str],
+        options: Mapping[str, Any],
+        weights: Sequence[float] = QUERY_WEIGHTS,
+        said: Sequence[str] = (),
+    ) -> Self:
+        """`options` are those of `RecallOptions`. The queries are embedded here, once and outside any lock."""
+        embedder = current_model.embedder()
+        queries = [
+            Query(text, embedder.embed_query(text) if embedder else None, weight)
+            for text, weight in zip(texts, weights, strict=False)
+        ]
+        viewer = Viewer(options.get("npc"), options.get("player"), options.get("before_turn"))
+        return cls(queries, embedder, viewer, options["strategy"], options["neighbours"], options["explain"], said)
+
+    @property
+    def model(self) -> str:
+        return self.embedder.identity if self.embedder else ""
