@@ -4,11 +4,13 @@ from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
 import feedback.urls
+import npc.urls
 from memoryhub.core.api.routes import route
 from memoryhub.core.jobs.views import JobView
 from memoryhub.operations.views import HealthView, ReadyView
 
 world_routes: list[URLPattern | URLResolver] = [
+    path("", include(npc.urls.world_routes)),
     path("", include("gamemem.urls")),
     path("", include(feedback.urls.world_routes)),
     *route("jobs/<job>", JobView),
@@ -16,6 +18,7 @@ world_routes: list[URLPattern | URLResolver] = [
 
 urlpatterns = [
     path("api/v1/worlds/<world>/", include(world_routes)),
+    *npc.urls.bridge_routes,
     *route("health", HealthView),
     *route("ready", ReadyView),
     *route("api/schema", SpectacularJSONAPIView),

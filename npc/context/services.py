@@ -1,0 +1,150 @@
+"""One call for the prompt: all that an NPC knows that bears on the dialogue, within a budget."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NotRequired, TypedDict
+
+from gamemem.bank.replies import BankMemory
+from gamemem.bank.storage import read_bank
+from gamemem.games.revisions import GameRef
+from gamemem.lore.matching import MatchedLore
+from gamemem.lore.recall import search_lore
+from gamemem.models import Game
+from gamemem.recall.budget import Size, estimate_tokens
+from gamemem.recall.journal import search_journal
+from gamemem.recall.lines import gist
+from gamemem.recall.replies import RecalledGroup, Trace
+from gamemem.recall.search import QUERY_WEIGHTS, Search
+from gamemem.recall.sheet import Line, Sheet
+from memoryhub.core.errors import InvalidParams
+from memoryhub.core.ids import EVERYONE
+from memoryhub.core.limits import MAX_BATCH
+from memoryhub.core.models import World
+from npc.context import entries
+from npc.context.queries import Questions, form_questions
+from npc.records.reading import BOUNDARY, PlayerReference, PublicReference, dialogue_context
+
+DEFAULT_TOKENS = 1000
+# Of the room after the persona and the encounter, the bank and lore have first call on this share; memories get the
+# rest, and what they leave goes back.
+BACKGROUND_SHARE = 2 / 3
+MESSAGES_SCANNED_FOR_KEYS = 3
+
+
+class EncounterSection(TypedDict):
+    relationship: str
+    observations: list[str]
+    player_claims: list[str]
+    handoff: str
+
+
+class BankSection(TypedDict):
+    basic: list[BankMemory]
+    channel: list[BankMemory]
+
+
+class Sections(TypedDict):
+    boundary: str
+    persona: str | None
+    public_lore: list[str]
+    encounter: EncounterSection | None
+    bank: BankSection
+    lore: list[MatchedLore]
+    memories: list[RecalledGroup]
+
+
+class ContextReply(TypedDict):
+    text: str
+    tokens: int
+    queries: list[str]
+    sections: Sections
+    pending: int
+    trace: NotRequired[Trace]
+
+
+def build_context(ref: GameRef, request: Mapping[str, Any]) -> ContextReply:
+    """`request` is a valid `ContextRequest`."""
+    sheet = _sheet_with_boundary(request)
+    search = _search(request)
+    game = ref.find()
+    is_flashback = search.viewer.before_turn is not None
+    public, encounter = _records(ref.world, game, search)
+    lore = search_lore(ref.world, search)
+    essentials = entries.essentials(public, None if is_flashback else encounter)
+    background = entries.background(public, read_bank(None if is_flashback else game), lore.matches)
+
+    dropped = sheet.offer(offer.line for offer in essentials)
+    # Nothing takes the room of the persona or the encounter.
+    share = 0 if dropped else 1
+    waiting = set(sheet.offer((offer.line for offer in background), share * BACKGROUND_SHARE))
+    told = _gists_of(request["messages"]) | {o.gist for o in (*essentials, *background) if o.line not in waiting}
+    room = sheet.room_in("memories") * share
+    found = search_journal(game, search, limit=MAX_BATCH, room=room, marker=entries.MARKER, told=told)
+    sheet.offer(Line("memories", text) for text in found.lines)
+    if waiting:
+        recalled = {gist(memory["text"]) for group in found.groups for memory in group["memories"]}
+        dropped += sheet.offer((o.line for o in background if o.line in waiting and o.gist not in recalled), share)
+
+    text = sheet.text()
+    reply = ContextReply(
+        text=text,
+        tokens=estimate_tokens(text),
+        queries=[query.text for query in search.queries],
+        sections=_sections(sheet, found.groups),
+        pending=found.pending + lore.pending,
+    )
+    if found.trace:
+        reply["trace"] = {**found.trace, "dropped_entries": [line.text for line in dropped]}
+    return reply
+
+
+def _sheet_with_boundary(request: Mapping[str, Any]) -> Sheet:
+    max_chars = request.get("max_chars")
+    max_tokens = request.get("max_tokens", DEFAULT_TOKENS if max_chars is None else None)
+    sheet = Sheet(entries.HEADINGS, Size.budget(max_chars, max_tokens))
+    if sheet.offer([Line("boundary", BOUNDARY)]):
+        short_of_chars = max_chars is not None and max_chars < len(BOUNDARY)
+        field, least = ("max_chars", len(BOUNDARY)) if short_of_chars else ("max_tokens", estimate_tokens(BOUNDARY))
+        raise InvalidParams.of({field: f"Must be at least {least}, to hold the boundary that opens every context."})
+    return sheet
+
+
+def _search(request: Mapping[str, Any]) -> Search:
+    messages = request["messages"]
+    questions = Questions(request["queries"], QUERY_WEIGHTS) if "queries" in request else form_questions(messages)
+    said = [message["text"] for message in reversed(messages[-MESSAGES_SCANNED_FOR_KEYS:])]
+    return Search.of(questions.texts, request, questions.weights, said)
+
+
+def _records(world: World, game: Game | None, search: Search) -> tuple[PublicReference | None, PlayerReference | None]:
+    """A narrator is no one NPC, and has met no one player."""
+    npc, player = (None if name == EVERYONE else name for name in (search.viewer.npc, search.viewer.player))
+    if npc is None:
+        return None, None
+    records = dialogue_context(world, game, npc, player)
+    return records["public_reference"], records["player_reference"]
+
+
+def _gists_of(messages: Sequence[Mapping[str, str]]) -> set[str]:
+    """A game may have stored a line with its speaker in front."""
+    return {gist(text) for m in messages for text in (m["text"], f"{m['speaker']}: {m['text']}")}
+
+
+def _sections(sheet: Sheet, groups: list[RecalledGroup]) -> Sections:
+    def values(section: str, field: str) -> list[str]:
+        return [text for name, text in sheet.data(section) if name == field]
+
+    encounter = EncounterSection(
+        relationship="".join(values("encounter", "relationship")),
+        observations=values("encounter", "observations"),
+        player_claims=values("encounter", "player_claims"),
+        handoff="".join(values("encounter", "handoff")),
+    )
+    return Sections(
+        boundary=BOUNDARY,
+        persona="".join(values("persona", "persona")) or None,
+        public_lore=values("persona", "lore"),
+        encounter=encounter if sheet.data("encounter") else None,
+        bank=BankSection(basic=sheet.data("basic"), channel=sheet.data("channel")),
+        lore=sheet.data("lore"),
+        memories=groups,
+    )
