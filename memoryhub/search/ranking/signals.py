@@ -54,14 +54,14 @@ class Evidence:
         if self.meaning is not None:
             self.meaning += SMALL_JOURNAL_BOOST * (1 - view.crowding) * np.maximum(self.meaning - STANDS_OUT, 0)
             self.meaning *= _trust_in_meaning(words)
-            self.match = np.add(self.match, MEANING_AS_KEYWORDS * self.meaning, dtype=np.float32)
+            self.match = self.match + MEANING_AS_KEYWORDS * self.meaning
             self.own["meaning"] = self.meaning[:-1]
         if self.speakers.spoken:
             self.own["speaker named"] = self.speakers.scores[:-1]
         if self.period:
             self.since_period = self.period.days_since_start(view.read(view.corpus.days))
             self.own["date named"] = self.period.closeness(self.since_period)
-        self.own["length"] = view.crowding * np.log1p(np.minimum(view.lengths[:-1], FULL_LENGTH))
+        self.own["length"] = np.log1p(view.lengths[:-1].clip(max=FULL_LENGTH)) * np.float32(view.crowding)
 
     def of_all(self) -> Signals:
         """Signals for every index, by which the shortlist is chosen."""
