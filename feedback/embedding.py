@@ -12,7 +12,7 @@ from memoryhub.core.jobs.queue import JobKind, enqueue_once
 from memoryhub.core.models import World
 from memoryhub.core.transactions import write_transaction
 from memoryhub.search import current_model, index
-from memoryhub.search.vectors import Shelf
+from memoryhub.search.vectors import Shelf, hash_text
 
 EMBED = JobKind("embed_outcomes", queue=BULK, transient=True)
 KINDS: tuple[type[Searchable], ...] = (Trajectory, Feedback)
@@ -48,7 +48,7 @@ def embed_some(world_id: int, kind: type[Searchable]) -> int:
     with writing_to(world_id):
         # Rows may have been corrected, erased or reindexed while the model ran.
         remaining = kind.objects.filter(pk__in=[row.pk for row in rows])
-        still_said = set(remaining.values_list("text_hash", flat=True))
+        still_said = {_current_hash(row) for row in remaining}
         shelf.store({text_hash: vectors[text_hash] for text_hash in still_said & vectors.keys()})
         has_vector = Exists(shelf.rows().filter(text_hash=OuterRef("text_hash")))
         remaining.filter(has_vector).update(embedded_by=embedder.identity)
@@ -78,3 +78,12 @@ def forget_unused(world_id: int, kind: type[Searchable], text_hashes: Iterable[s
         still_said = kind.objects.filter(world_id=world_id, text_hash__in=batch)
         unused.difference_update(still_said.values_list("text_hash", flat=True).distinct())
     return index.forget(world_id, kind.SHELF, sorted(unused))
+
+
+def _current_hash(row: Searchable) -> str:
+    """Mends the hash of a row that was edited in the database, which would otherwise wait for its vector for ever."""
+    text_hash = hash_text(row.search_text())
+    if row.text_hash != text_hash:
+        row.text_hash = text_hash
+        row.save(update_fields=["text_hash"])
+    return text_hash

@@ -71,7 +71,12 @@ def visible_to(world: World, kind: type[Row], player: str | None) -> Scope[Row]:
     rows = kind.objects.filter(world=world)
     if player != EVERYONE:
         rows = rows.filter(Q(player=None) | Q(player=player))
-    return Scope(world.pk, kind.SHELF, rows, kind.search_text, maybe_unembedded=embedding.not_embedded_by)
+
+    def behind(embedder: str) -> Q:
+        # As a subquery it uses its own index. Beside the other conditions, SQLite reads all of the world's rows.
+        return Q(pk__in=kind.objects.filter(embedding.not_embedded_by(embedder)).values("pk"))
+
+    return Scope(world.pk, kind.SHELF, rows, kind.search_text, maybe_unembedded=behind)
 
 
 def _prepared(world: World, row: Row) -> Row:

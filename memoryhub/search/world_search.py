@@ -106,7 +106,7 @@ def _ask_chroma(scope: Scope[Any], shelf: Shelf, query: Vectors, count: int) -> 
     """Asks for more and more, until enough of the answer is visible."""
     checked: set[str] = set()
     visible: set[str] = set()
-    asked = WIDENING * count
+    asked = 2 * count  # Chroma's order is approximate, and a text may have several passages.
     while True:
         nearest = index.nearest(shelf, query, asked)
         for batch in batched(set(nearest) - checked):

@@ -5,7 +5,8 @@ from memoryhub.core.models import World
 from memoryhub.operations.reindex import reindex_world
 from memoryhub.search import chroma as chroma_api
 from memoryhub.search import index
-from memoryhub.search.models import Collection
+from memoryhub.search.models import Collection, Vector
+from memoryhub.search.vectors import hash_text
 from tests.support.jobs import run_jobs
 
 pytestmark = pytest.mark.usefixtures("chroma")
@@ -14,6 +15,26 @@ pytestmark = pytest.mark.usefixtures("chroma")
 def held_by_chroma(url):
     reply = httpx.post(f"{url}/api/v2{chroma_api.COLLECTIONS}/{Collection.objects.get().chroma_id}/get", json={})
     return reply.raise_for_status().json()
+
+
+def forget(*texts):
+    return index.forget(World.objects.get().pk, "journal", map(hash_text, texts))
+
+
+def just_before(monkeypatch, call, interruption):
+    """Has something else happen, once, when the index is about to make this call to Chroma."""
+    real = getattr(chroma_api, call)
+
+    def interrupted(*arguments):
+        monkeypatch.setattr(chroma_api, call, real)
+        interruption()
+        return real(*arguments)
+
+    monkeypatch.setattr(chroma_api, call, interrupted)
+
+
+def reindex():
+    reindex_world(World.objects.get(), advance=lambda _: None)
 
 
 def test_chroma_gets_vectors_and_no_words(api, chroma_url):
@@ -46,6 +67,72 @@ def test_reindexing_leaves_only_what_is_still_said(api, chroma_url):
     [sunk, _] = api.write("quest", "The ferry sank.", "The mill burned.")
     run_jobs()
     api.delete(f"games/quest/memories/{sunk}")
-    reindex_world(World.objects.get(), advance=lambda _: None)
+    reindex()
+    run_jobs()
+    assert len(held_by_chroma(chroma_url)["ids"]) == 1
+
+
+def test_every_passage_of_a_forgotten_text_leaves_chroma_once_it_is_back(api, chroma_url, settings):
+    speech = "The nets were mended and the weather was mild. " * 20
+    api.write("quest", speech, "The mill burned.")
+    run_jobs()
+    settings.CHROMA_URL = ""
+    assert forget(speech, "Never said.") == 1
+    run_jobs()
+    assert Vector.objects.count() == 1
+    assert len(held_by_chroma(chroma_url)["ids"]) > 2
+    settings.CHROMA_URL = chroma_url
+    run_jobs()
+    assert held_by_chroma(chroma_url)["ids"] == [f"{hash_text('The mill burned.')}:0"]
+
+
+def test_a_text_said_again_before_its_removal_stays_in_chroma(api, chroma_url):
+    api.write("quest", "The ferry sank.")
+    run_jobs()
+    vector = Vector.objects.get()
+    forget("The ferry sank.")
+    vector.save()
+    run_jobs()
+    assert len(held_by_chroma(chroma_url)["ids"]) == 1
+
+
+def test_a_vector_forgotten_on_its_way_to_chroma_does_not_stay_there(api, chroma_url, monkeypatch):
+    api.write("quest", "The ferry sank.")
+    just_before(monkeypatch, "upsert", lambda: (forget("The ferry sank."), run_jobs()))
+    run_jobs()
+    assert held_by_chroma(chroma_url)["ids"] == []
+
+
+@pytest.mark.parametrize("call", ["open_collection", "upsert"])
+def test_a_reindex_in_the_middle_of_a_send_loses_nothing(api, chroma_url, monkeypatch, call):
+    api.write("quest", "The ferry sank.")
+    just_before(monkeypatch, call, reindex)
+    run_jobs()
+    assert len(held_by_chroma(chroma_url)["ids"]) == 1
+
+
+def test_a_repair_does_not_bring_back_a_discarded_collection(api, chroma_url, monkeypatch):
+    api.write("quest", "The ferry sank.")
+    run_jobs()
+    discarded = Collection.objects.get().name
+    just_before(monkeypatch, "open_collection", lambda: (reindex(), run_jobs()))
+    index.repair()
+    run_jobs()
+    assert len(held_by_chroma(chroma_url)["ids"]) == 1
+    with pytest.raises(chroma_api.NoSuchCollection):
+        chroma_api.drop_collection(discarded)
+
+
+def test_a_send_to_a_collection_that_was_replaced_meanwhile_is_repeated(api, chroma_url, monkeypatch):
+    api.write("quest", "The ferry sank.")
+    real = chroma_api.upsert
+
+    def lose_it_afterwards(*arguments):
+        monkeypatch.setattr(chroma_api, "upsert", real)
+        real(*arguments)
+        chroma_api.drop_collection(Collection.objects.get().name)
+        index.repair()
+
+    monkeypatch.setattr(chroma_api, "upsert", lose_it_afterwards)
     run_jobs()
     assert len(held_by_chroma(chroma_url)["ids"]) == 1
