@@ -19,7 +19,8 @@ DOMAIN_LISTS = ("domains_improved", "domains_worsened")
 
 def record_feedback(world: World, fields: Mapping[str, Any], *, answer_id: str | None = None) -> Feedback:
     """`fields` are a valid `NewFeedback`. Without a player, `answer_id` says which answer this one corrects."""
-    _check_domains(world, fields)
+    if problems := domain_problems(world.feedback_domains, fields):
+        raise InvalidParams.of(problems)
     answer = build_answer({**fields, "answer_id": answer_id or uuid.uuid4().hex})
     with embedding.writing_to(world.pk):
         rows.store(world, Feedback, [answer])
@@ -49,15 +50,14 @@ def similar_feedback(world: World, text: str, *, count: int, player: str | None)
     return world_search.search(rows.visible_to(world, Feedback, player), text, count)
 
 
-def _check_domains(world: World, fields: Mapping[str, Any]) -> None:
-    known = ", ".join(world.feedback_domains) or "none"
+def domain_problems(domains: list[str], fields: Mapping[str, Any]) -> dict[str, str]:
+    """What is wrong with an answer's two lists of domains, by field."""
     problems = {
-        name: f"{domain!r} is not one of this world's domains: {known}."
+        name: f"{domain!r} is not one of this world's domains: {', '.join(domains) or 'none'}."
         for name in DOMAIN_LISTS
         for domain in fields.get(name, ())
-        if domain not in world.feedback_domains
+        if domain not in domains
     }
-    if problems:
-        raise InvalidParams.of(problems)
     if both := sorted(set(fields.get("domains_improved", ())) & set(fields.get("domains_worsened", ()))):
-        raise InvalidParams.of({"domains_worsened": f"Cannot be both improved and worsened: {', '.join(both)}."})
+        problems.setdefault("domains_worsened", f"Cannot be both improved and worsened: {', '.join(both)}.")
+    return problems
