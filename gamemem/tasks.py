@@ -1,11 +1,15 @@
 from gamemem.bank import bleed
+from gamemem.distil.requests import DISTIL
+from gamemem.distil.services import Distilled, distil
+from gamemem.games import retention
+from gamemem.games.timelines import Bookmark
 from gamemem.journal import embedding as journal_embedding
 from gamemem.lore import embedding as lore_embedding
 from gamemem.models import Game
 from memoryhub.celery import BULK
 from memoryhub.core.jobs.runner import runs
 from memoryhub.core.jobs.worker import every
-from memoryhub.core.models import Job
+from memoryhub.core.models import Job, World
 
 
 @runs(journal_embedding.EMBED)
@@ -23,6 +27,17 @@ def embed_lore(job: Job) -> None:
 @runs(bleed.BLEED)
 def bleed_into_target(job: Job) -> bleed.Bled:
     return bleed.perform_bleed(job.world, job.payload)
+
+
+@runs(DISTIL)
+def distil_journal(job: Job) -> Distilled:
+    return distil(job.world, Bookmark(*job.payload["game"]))
+
+
+@every(seconds=3600, queue=BULK)
+def free_old_history() -> None:
+    for world in World.objects.all():
+        retention.free_history(world)
 
 
 @every(seconds=5, queue=BULK)

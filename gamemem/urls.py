@@ -1,4 +1,5 @@
 from gamemem.bank.views import BankView, BasicView, BleedView, ChannelView, SummaryView
+from gamemem.distil.views import DistilView
 from gamemem.games.views import GamesView, GameView
 from gamemem.journal.views import JournalView, MemoryHistoryView, MemoryView
 from gamemem.lore.views import LoreEntryView, LoreView
@@ -12,6 +13,7 @@ urlpatterns = [
     *route("games/<game>/summary", SummaryView),
     *route("games/<game>/bank", BankView),
     *route("games/<game>/bleed", BleedView),
+    *route("games/<game>/distil", DistilView),
     *route("games/<game>/memories", JournalView),
     *route("games/<game>/memories/<memory>", MemoryView),
     *route("games/<game>/memories/<memory>/history", MemoryHistoryView),

@@ -20,6 +20,12 @@ def text(name: str, default: str = "") -> str:
     return os.environ.get(name, "").strip() or default
 
 
+def required_with(name: str, other: str) -> str:
+    if text(other) and not text(name):
+        raise ImproperlyConfigured(f"{name} must be set when {other} is.")
+    return text(name)
+
+
 def names(name: str, default: str = "") -> list[str]:
     return [part.strip() for part in text(name, default).split(",") if part.strip()]
 

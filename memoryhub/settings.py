@@ -19,6 +19,10 @@ EMBEDDER = environment.text("MEMORYHUB_EMBEDDER", "Xenova/all-MiniLM-L6-v2")
 MAX_MEMORIES_PER_GAME = environment.positive_number("MEMORYHUB_MAX_MEMORIES_PER_GAME", 200_000)
 RECALL_CACHE_BYTES = environment.positive_number("MEMORYHUB_RECALL_CACHE_MB", 256) * 2**20
 PUBLIC_URL = environment.url("MEMORYHUB_PUBLIC_URL", "http", "https")
+LLM_URL = environment.url("MEMORYHUB_LLM_URL", "http", "https")
+LLM_MODEL = environment.required_with("MEMORYHUB_LLM_MODEL", "MEMORYHUB_LLM_URL")
+LLM_KEY = environment.text("MEMORYHUB_LLM_KEY")
+LLM_TIMEOUT_SECONDS = environment.positive_number("MEMORYHUB_LLM_TIMEOUT_MS", 1500) / 1000
 RATE_LIMIT = environment.rate("MEMORYHUB_RATE_LIMIT")
 
 DEBUG = False

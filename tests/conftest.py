@@ -7,6 +7,7 @@ from hypothesis import settings as hypothesis_settings
 
 from tests.support.api import Api
 from tests.support.browser import browser_page
+from tests.support.llm import running_llm
 from tests.support.server import Server, running_chroma
 
 hypothesis_settings.register_profile(
@@ -71,6 +72,18 @@ def chroma_url(tmp_path_factory):
 def chroma(chroma_url, settings):
     """Gives `api` a real Chroma server."""
     settings.CHROMA_URL = chroma_url
+
+
+@pytest.fixture
+def llm(settings):
+    with running_llm() as stand_in:
+        settings.LLM_URL, settings.LLM_MODEL, settings.LLM_KEY, settings.LLM_TIMEOUT_SECONDS = (
+            stand_in.url,
+            "small",
+            "k",
+            30,
+        )
+        yield stand_in
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,7 @@ from memoryhub.core.limits import MAX_BATCH, MAX_NAME
 
 
 class ChannelMemory(Strict):
-    label = Text(MAX_NAME, strip=True, help_text="Matched without regard to case.")
+    label = Text(MAX_NAME, strip=True, help_text="Matched without regard to case.")  # type: ignore[assignment]
     content = Text()
     turn = WholeNumber(required=False, help_text="0 when absent.")
 

@@ -5,8 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from django.db.models import F, Q
+from django.db import connection
+from django.db.models import F, Q, QuerySet, Value
 from django.db.models.lookups import LessThanOrEqual
+from django.utils import timezone
 
 from gamemem.models import Game, Presence, Version
 from memoryhub.core.batches import batched
@@ -95,12 +97,25 @@ class Change:
         for presence in presences:
             presence.game, presence.since = self.game, self.revision
         type(presences[0]).objects.bulk_create(presences, batch_size=1000)
-        self.game.revision = self.revision
+        self.mark_changed()
 
     def remove(self, presences: Sequence[Row]) -> None:
         for batch in batched(presences):
-            type(batch[0]).objects.filter(id__in=[presence.id for presence in batch]).update(until=self.revision)
-            self.game.revision = self.revision
+            leaving = type(batch[0]).objects.filter(id__in=[presence.id for presence in batch])
+            leaving.update(until=self.revision, ended_at=timezone.now())
+            self.mark_changed()
+
+    def copy(self, presences: QuerySet[Any]) -> None:
+        """Admits another game's presences, inside the database: there may be 200,000."""
+        columns = ", ".join(map(connection.ops.quote_name, ("key", "position", "version_id", "game_id", "since")))
+        rows = presences.annotate(target=Value(self.game.pk), begins=Value(self.revision)).order_by("position")
+        select, parameters = rows.values_list("key", "position", "version", "target", "begins").query.sql_with_params()
+        with connection.cursor() as cursor:
+            cursor.execute(f"INSERT INTO {presences.model._meta.db_table} ({columns}) {select}", parameters)
+        self.mark_changed()
+
+    def mark_changed(self) -> None:
+        self.game.revision = self.revision
 
 
 @contextmanager

@@ -1,12 +1,13 @@
 """Writing to a journal, and reading it back."""
 
 import uuid
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NoReturn, TypedDict
 
 from django.conf import settings
 from django.db.models import QuerySet
 
+from gamemem.distil.requests import request_if_due
 from gamemem.games.revisions import Change, GameRef, changing
 from gamemem.journal.embedding import request_embedding
 from gamemem.models import Game, Memory, MemoryPresence
@@ -59,6 +60,7 @@ def write_memories(ref: GameRef, memories: Sequence[Mapping[str, Any]]) -> Writt
             if earlier.first_sent != draft.first_sent:
                 raise Conflict(f"The id {memory_id!r} already names a memory with other content. PATCH corrects one.")
         append_memories(change, new)
+        request_if_due(ref.world, change.game)
     return Written(
         ids=[memory_id for memory_id, _ in drafts],
         retracted=[memory_id for memory_id, _ in drafts if memory_id in known and known[memory_id].version.retracted],
@@ -98,6 +100,8 @@ def apply_correction(change: Change, presence: MemoryPresence, changes: Mapping[
     content = _complete({**presence.version.content(), **changes})
     if content == presence.version.content():
         return presence
+    if any(content[name] != getattr(presence.version, name) for name in content if name != "pinned"):
+        _retract_summaries_of(change, presence)
     request_embedding(change.game)
     return change.replace(presence, presence.version.successor(text_hash=_hash(content), **content))
 
@@ -117,12 +121,25 @@ def apply_retraction(change: Change, presence: MemoryPresence) -> None:
     if not presence.version.retracted:
         change.game.memory_count -= 1
         change.replace(presence, presence.version.successor(retracted=True))
+        _retract_summaries_of(change, presence)
+
+
+def summaries_of(sources: Collection[str], among: QuerySet[MemoryPresence]) -> list[MemoryPresence]:
+    distilled = among.filter(version__sources__isnull=False).select_related("version")
+    return [presence for presence in distilled if any(source in sources for source in presence.version.sources or ())]
+
+
+def _retract_summaries_of(change: Change, source: MemoryPresence) -> None:
+    # A summary comes after its sources, and most changes are to recent memories.
+    for summary in summaries_of([source.key], journal(change.game).filter(position__gt=source.position)):
+        apply_retraction(change, summary)
 
 
 def _retract_from_the_past(game: Game, memory_id: str) -> bool:
     """A save is a past revision, so each stay that has ended gets a retracted version. False if there was none."""
-    past = list(MemoryPresence.objects.filter(game=game, key=memory_id, until__isnull=False).select_related("version"))
-    for presence in past:
+    ended = MemoryPresence.objects.filter(game=game, until__isnull=False).select_related("version")
+    past = list(ended.filter(key=memory_id))
+    for presence in past + summaries_of([memory_id], ended):
         if not presence.version.retracted:
             presence.version = presence.version.successor(retracted=True)
             presence.version.save()

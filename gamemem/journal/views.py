@@ -26,12 +26,13 @@ class MemoryReply(TypedDict):
     pinned: bool
     proposed: bool
     retracted: bool
+    sources: list[str] | None
     written_at: datetime
 
 
 def present_version(memory_id: str, memory: Memory) -> MemoryReply:
-    reply = {"id": memory_id, **memory.content(), "retracted": memory.retracted, "written_at": memory.written_at}
-    return cast(MemoryReply, reply)
+    kept_by_the_server = {"retracted": memory.retracted, "sources": memory.sources, "written_at": memory.written_at}
+    return cast(MemoryReply, {"id": memory_id, **memory.content(), **kept_by_the_server})
 
 
 def present(presence: MemoryPresence) -> MemoryReply:

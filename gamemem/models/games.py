@@ -35,6 +35,7 @@ class Game(models.Model):
     epoch = models.UUIDField(default=uuid.uuid4, help_text="Replaced when past rows change, so that caches reload.")
     embedded_by = models.CharField(max_length=16, blank=True)
     embedded_through = models.BigIntegerField(default=0, help_text="The last presence that `embedded_by` has covered.")
+    distilled_through = models.BigIntegerField(default=0, help_text="The position up to which an LLM has read.")
     created_at = models.DateTimeField(default=timezone.now)
 
     objects = PlayedGames()
@@ -58,6 +59,7 @@ class Save(models.Model):
     name = models.CharField(max_length=128)
     revision = models.BigIntegerField()
     last_position = models.BigIntegerField(help_text="Whatever has a higher position came after the save.")
+    distilled_through = models.BigIntegerField(default=0)
     saved_at = models.DateTimeField()
 
     class Meta:
@@ -116,6 +118,7 @@ class Presence(models.Model):
     position = models.BigIntegerField(help_text="Its place in the order of writing, kept through corrections.")
     since = models.BigIntegerField()
     until = models.BigIntegerField(null=True)
+    ended_at = models.DateTimeField(null=True)
 
     # Each kind of presence points at its own kind of version.
     version: Any

@@ -26,11 +26,16 @@ class Memory(Version):
     pinned = models.BooleanField(default=False)
     proposed = models.BooleanField(default=False)
     retracted = models.BooleanField(default=False, help_text="It stays present, so that a resend does not revive it.")
+    sources = models.JSONField(null=True, blank=True, help_text="The ids that a distilled summary was made from.")
     first_sent = models.CharField(max_length=32, help_text="A hash of the memory as first sent, to know a resend by.")
     text_hash = models.CharField(max_length=32, db_index=True, help_text="Names its vectors.")
 
     class Meta:
         verbose_name_plural = "memories"
+        indexes = [
+            models.Index(fields=["player"], condition=models.Q(player__isnull=False), name="memory_player"),
+            models.Index(fields=["author"], condition=models.Q(author__isnull=False), name="memory_author"),
+        ]
 
     def __str__(self) -> str:
         return self.text[:80]

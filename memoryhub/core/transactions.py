@@ -28,6 +28,32 @@ def write_transaction() -> Iterator[None]:
 
 
 @contextmanager
+def read_snapshot() -> Iterator[None]:
+    """Every read inside sees the database as it was at the first, and no writer waits for it."""
+    begin = "BEGIN DEFERRED" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    with connection.cursor() as cursor:
+        cursor.execute(begin)
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def scrub_deleted_bytes() -> None:
+    """Leaves no trace of deleted rows in SQLite's files. Writers wait meanwhile.
+
+    `secure_delete` is not enough: it misses the copies that are left when rows move between pages.
+    """
+    if connection.vendor != "sqlite":
+        return
+    with _turn_to_write(), connection.cursor() as cursor:
+        cursor.execute("VACUUM")
+        blocked, *_ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    if blocked:
+        raise StorageUnavailable("A long read, such as a backup, keeps the write-ahead log from being emptied.")
+
+
+@contextmanager
 def _turn_to_write() -> Iterator[None]:
     busy = StorageUnavailable(f"The database was busy with other writes for {PATIENCE_SECONDS} s. Try again.")
     if not _thread_turn.acquire(timeout=PATIENCE_SECONDS):

@@ -67,6 +67,12 @@ class Api:
     def channel(self, game, label, content="Something.", **fields):
         return self.post(f"games/{game}/channel", label=label, content=content, **fields)
 
+    def save(self, game, name):
+        return self.put(f"games/{game}/saves/{name}")
+
+    def restore(self, game, name):
+        return self.post(f"games/{game}/restore", save=name)
+
     def lore(self, *entries):
         return self.post("lore", entries=[{"text": entry} if isinstance(entry, str) else entry for entry in entries])[
             "ids"

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import httpx
 import psutil
 import psycopg
+from filelock import FileLock
 from redis import Redis
 
 from tests.support.api import Api, wait_for
@@ -88,6 +89,17 @@ class Server:
     def children(self, containing=""):
         family = psutil.Process(self.process.pid).children(recursive=True)
         return [child for child in family if is_alive(child) and containing in " ".join(child.cmdline())]
+
+    def freeze(self, process):
+        """Suspends a child between two transactions: one that held a lock would stop the other writers too."""
+        with ExitStack() as locks:
+            if url := self.env.get("MEMORYHUB_DATABASE_URL"):
+                database = locks.enter_context(psycopg.connect(url))
+                database.execute("LOCK core_job, gamemem_game IN EXCLUSIVE MODE")
+            else:
+                locks.enter_context(FileLock(self.data / "run/write.lock"))
+            process.suspend()
+            wait_for(lambda: process.status() == psutil.STATUS_STOPPED, "the process to stop")
 
     def api(self, world=None):
         world = world or f"world-{uuid.uuid4().hex[:8]}"

@@ -29,7 +29,13 @@ def every(*, seconds: int, queue: str = QUICK) -> Callable[[Callable[[], None]],
 
     def schedule(function: Callable[[], None]) -> Any:
         task = app.task(function)
-        app.conf.beat_schedule[task.name] = {"task": task.name, "schedule": seconds, "options": {"queue": queue}}
+        app.conf.beat_schedule[task.name] = {
+            "task": task.name,
+            "schedule": seconds,
+            "options": {"queue": queue},
+            # Due at once: a server that is only up for an evening must get its hourly upkeep too.
+            "last_run_at": timezone.now() - timedelta(seconds=seconds),
+        }
         return task
 
     return schedule

@@ -1,0 +1,45 @@
+"""Asking for a journal to be distilled."""
+
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from gamemem.games.revisions import GameRef
+from gamemem.games.timelines import Bookmark
+from gamemem.models import Game, Memory, MemoryPresence
+from memoryhub.celery import BULK
+from memoryhub.core import llm
+from memoryhub.core.errors import Conflict
+from memoryhub.core.jobs.queue import JobKind, enqueue, enqueue_once
+from memoryhub.core.models import Job, World
+
+DISTIL = JobKind("distil", queue=BULK)
+REST_AFTER_FAILURE = timedelta(minutes=5)
+
+
+def undistilled(game: Game) -> QuerySet[MemoryPresence]:
+    """The journal's new stretch, in order. Summaries are not summarised again."""
+    present: QuerySet[MemoryPresence] = MemoryPresence.objects.now(game)
+    new = present.filter(position__gt=game.distilled_through, version__retracted=False, version__proposed=False)
+    return new.exclude(version__kind=Memory.Kind.SUMMARY).select_related("version").order_by("position")
+
+
+def request_distillation(ref: GameRef) -> Job:
+    if not llm.is_configured():
+        raise Conflict("Distilling needs an LLM: set MEMORYHUB_LLM_URL and MEMORYHUB_LLM_MODEL.")
+    game = ref.get()
+    ref.check_timeline(game)
+    return enqueue(DISTIL, world_id=game.world_id, payload={"game": Bookmark.of(game.name, game)})
+
+
+def request_if_due(world: World, game: Game) -> None:
+    """For a world that distils every so many memories."""
+    if not (world.distil_every and llm.is_configured() and undistilled(game)[world.distil_every - 1 :].exists()):
+        return
+    subject = f"{game.pk}:{game.timeline}"
+    earlier = Job.objects.filter(subject=f"{DISTIL.name}:{subject}")
+    running = earlier.filter(status=Job.Status.RUNNING)
+    just_failed = earlier.filter(status=Job.Status.FAILED, finished_at__gt=timezone.now() - REST_AFTER_FAILURE)
+    if not (running | just_failed).exists():
+        enqueue_once(DISTIL, world_id=world.pk, subject=subject, payload={"game": Bookmark.of(game.name, game)})

@@ -1,0 +1,13 @@
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from gamemem.distil.requests import request_distillation
+from gamemem.games.calls import WriteQuery, game_of
+from memoryhub.core.api.endpoints import Call, endpoint
+from memoryhub.core.jobs.views import JobStarted, started
+
+
+class DistilView(APIView):
+    @endpoint("Have the LLM summarise the journal's new stretch", query=WriteQuery, replies={202: JobStarted})
+    def post(self, call: Call) -> Response:
+        return started(request_distillation(game_of(call)))

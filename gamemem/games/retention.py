@@ -1,0 +1,67 @@
+"""Frees the past that no save or fork needs, once the world's `history_days` have gone by."""
+
+import uuid
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models.lookups import Exact
+from django.utils import timezone
+
+from gamemem.games.services import presence_kinds, version_kind
+from gamemem.journal import embedding as journal_embedding
+from gamemem.lore import embedding as lore_embedding
+from gamemem.models import Game, LoreEntry, Memory, MemoryPresence, Save
+from memoryhub.core.batches import batched
+from memoryhub.core.models import World
+from memoryhub.core.transactions import write_transaction
+from memoryhub.search import index
+from memoryhub.search.models import Vector
+
+# An import stores its versions before their presences, and must have the time to finish.
+LEAST_AGE_OF_A_STRAY = timedelta(days=1)
+
+
+def free_history(world: World) -> None:
+    """Works in small transactions, so that it never holds up a game for long."""
+    now = timezone.now()
+    cutoff = now - timedelta(days=world.history_days)
+    for kind in presence_kinds():
+        expired = _expired(kind, cutoff).filter(game__world=world)
+        for batch in batched(list(expired.values_list("id", "game_id", "version_id"))):
+            _free(kind, *zip(*batch, strict=True))
+        strays = _unused_versions(kind).filter(world=world, written_at__lt=min(cutoff, now - LEAST_AGE_OF_A_STRAY))
+        for version_ids in batched(list(strays.values_list("id", flat=True))):
+            with write_transaction():
+                _unused_versions(kind).filter(id__in=version_ids).delete()
+    forget_unused_vectors(world)
+
+
+def forget_unused_vectors(world: World) -> None:
+    for shelf, texts in ((journal_embedding.SHELF, Memory.objects), (lore_embedding.SHELF, LoreEntry.objects)):
+        # Adding 0 keeps SQLite from going through the whole world's index for each vector.
+        said = texts.filter(Exact(F("world__id") + 0, world.pk), text_hash=OuterRef("text_hash"))
+        unused = Vector.objects.filter(~Exists(said), world=world, shelf=shelf).values_list("text_hash", flat=True)
+        for hashes in batched(list(unused)):
+            with write_transaction():
+                index.forget(world.pk, shelf, list(unused.filter(text_hash__in=hashes)))
+
+
+def _expired(kind: Any, cutoff: datetime) -> QuerySet[Any]:
+    """A new save never needs what has already ended, so these stay expired."""
+    saves = Save.objects.filter(game=OuterRef("game"), revision__gte=OuterRef("since"), revision__lt=OuterRef("until"))
+    expired: QuerySet[Any] = kind.objects.filter(~Exists(saves), until__isnull=False, ended_at__lte=cutoff)
+    return expired
+
+
+def _unused_versions(kind: Any) -> QuerySet[Any]:
+    return version_kind(kind).objects.filter(~Exists(kind.objects.filter(version=OuterRef("pk"))))
+
+
+def _free(kind: Any, ids: tuple[int, ...], game_ids: tuple[int, ...], version_ids: tuple[int, ...]) -> None:
+    with write_transaction():
+        if kind is MemoryPresence:
+            # A cache that is further behind would never learn that these rows had left.
+            Game.objects.filter(pk__in=set(game_ids)).update(epoch=uuid.uuid4())
+        kind.objects.filter(id__in=ids).delete()
+        _unused_versions(kind).filter(id__in=version_ids).delete()

@@ -1,0 +1,50 @@
+"""A player's share of a world's journals."""
+
+import uuid
+from collections import defaultdict
+
+from django.db.models import F, Max, Q, QuerySet
+
+from gamemem.journal.services import journal, summaries_of
+from gamemem.models import Game, Memory, MemoryPresence
+from memoryhub.core.batches import batched
+from memoryhub.core.models import World
+
+
+def versions_naming(world: World, player: str) -> list[int]:
+    """The ids of versions that name the player, and of the earlier versions of those memories, oldest first."""
+    return _with_earlier_versions(Memory.objects.filter(Q(player=player) | Q(author=player), world=world))
+
+
+def erase_memories(world: World, player: str) -> int:
+    """From every game, save and history, with the summaries made of them. The caller locks the world's games."""
+    version_ids = set(versions_naming(world, player))
+    keys_by_game = defaultdict(set)
+    for batch in batched(version_ids):
+        for game_id, key in MemoryPresence.objects.filter(version__in=batch).values_list("game_id", "key"):
+            keys_by_game[game_id].add(key)
+    for game_id, keys in keys_by_game.items():
+        for summaries in batched(summaries_of(keys, MemoryPresence.objects.filter(game=game_id))):
+            lineages = [summary.version.lineage for summary in summaries]
+            version_ids.update(Memory.objects.filter(lineage__in=lineages).values_list("id", flat=True))
+
+    game_ids: set[int] = set()
+    for batch in batched(version_ids):
+        presences = MemoryPresence.objects.filter(version__in=batch)
+        game_ids.update(presences.values_list("game_id", flat=True))
+        presences.delete()
+        Memory.objects.filter(id__in=batch).delete()
+    for game_id in game_ids:
+        count = journal(Game(pk=game_id)).count()
+        Game.objects.filter(pk=game_id).update(epoch=uuid.uuid4(), revision=F("revision") + 1, memory_count=count)
+    return len(version_ids)
+
+
+def _with_earlier_versions(versions: QuerySet[Memory]) -> list[int]:
+    latest = dict(versions.values("lineage").annotate(latest=Max("id")).values_list("lineage", "latest"))
+    return sorted(
+        version_id
+        for lineages in batched(latest)
+        for version_id, lineage in Memory.objects.filter(lineage__in=lineages).values_list("id", "lineage")
+        if version_id <= latest[lineage]
+    )
