@@ -13,6 +13,7 @@ world_routes: list[URLPattern | URLResolver] = [
     path("", include(npc.urls.world_routes)),
     path("", include("gamemem.urls")),
     path("", include(feedback.urls.world_routes)),
+    path("", include("memoryhub.operations.urls")),
     *route("jobs/<job>", JobView),
 ]
 

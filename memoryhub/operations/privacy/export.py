@@ -1,0 +1,67 @@
+"""All that a world holds of one player."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, TypedDict
+
+from feedback import players as feedback
+from gamemem.journal.privacy import versions_naming
+from gamemem.journal.views import present_version
+from gamemem.models import Memory, MemoryPresence
+from memoryhub.core.batches import batched
+from memoryhub.core.models import World
+from npc.models import Encounter, EncounterPresence
+from npc.proposals import views as proposals
+
+
+class PlayerExport(TypedDict):
+    world: str
+    player: str
+    memories: list[dict[str, Any]]
+    encounters: list[dict[str, Any]]
+    proposals: list[proposals.ProposalReply]
+    trajectories: list[dict[str, Any]]
+    feedback: list[dict[str, Any]]
+
+
+def export_player(world: World, player: str) -> PlayerExport:
+    """Earlier versions too, oldest first. Each names the games that hold or held it."""
+    outcomes = feedback.export_player(world, player)
+    proposed = world.proposals.filter(player=player).select_related("game").order_by("created_at")
+    return PlayerExport(
+        world=world.name,
+        player=player,
+        memories=list(_memories(world, player)),
+        encounters=list(_encounters(world, player)),
+        proposals=[proposals.present(proposal) for proposal in proposed],
+        trajectories=outcomes["trajectories"],
+        feedback=outcomes["feedback"],
+    )
+
+
+def _memories(world: World, player: str) -> Iterator[dict[str, Any]]:
+    for batch in batched(versions_naming(world, player)):
+        stays = _stays(MemoryPresence, batch)
+        for memory in Memory.objects.filter(id__in=batch).order_by("id"):
+            memory_id = next((key for key, _, _ in stays[memory.id]), "")
+            yield {**present_version(memory_id, memory), **_whereabouts(stays[memory.id])}
+
+
+def _encounters(world: World, player: str) -> Iterator[dict[str, Any]]:
+    for batch in batched(Encounter.objects.filter(world=world, player=player).order_by("id")):
+        stays = _stays(EncounterPresence, [encounter.id for encounter in batch])
+        for encounter in batch:
+            own = {name: getattr(encounter, name) for name in ("npc", "confirmation", "revision", "written_at")}
+            yield {**own, **encounter.content(), **_whereabouts(stays[encounter.id])}
+
+
+def _stays(kind: Any, version_ids: list[int]) -> dict[int, list[tuple[str, str, int | None]]]:
+    stays = defaultdict(list)
+    presences = kind.objects.filter(version__in=version_ids).values_list("version", "key", "game__name", "until")
+    for version_id, key, game, until in presences:
+        stays[version_id].append((key, game, until))
+    return stays
+
+
+def _whereabouts(stays: list[tuple[str, str, int | None]]) -> dict[str, Any]:
+    return {"games": sorted({game for _, game, _ in stays if game}), "current": any(end is None for *_, end in stays)}
