@@ -24,7 +24,7 @@ ADMIN = "admin"
 
 def serve(*, host: str, port: int, demo: bool) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with _holding_data_folder():
+    with holding_data_folder():
         supervisor = Supervisor(settings.RUN_DIR / "children.json")
         supervisor.end_leftovers()
         address = ports.check_free(host, port)
@@ -49,7 +49,7 @@ def serve(*, host: str, port: int, demo: bool) -> None:
 
 
 @contextmanager
-def _holding_data_folder() -> Iterator[None]:
+def holding_data_folder() -> Iterator[None]:
     lock = FileLock(settings.RUN_DIR / "serve.lock", blocking=False)
     try:
         lock.acquire()
