@@ -72,6 +72,13 @@ def test_reindexing_leaves_only_what_is_still_said(api, chroma_url):
     assert len(held_by_chroma(chroma_url)["ids"]) == 1
 
 
+def test_reindexing_embeds_lore_again(api):
+    api.post("lore", entries=[{"text": "The ferry sails at dawn."}])
+    run_jobs()
+    reindex()
+    assert Vector.objects.get().shelf == "lore"
+
+
 def test_every_passage_of_a_forgotten_text_leaves_chroma_once_it_is_back(api, chroma_url, settings):
     speech = "The nets were mended and the weather was mild. " * 20
     api.write("quest", speech, "The mill burned.")
