@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from memoryhub import environment
+from memoryhub.dashboard_settings import *  # noqa: F403
 
 # Set before the libraries load. Requests already run in parallel, so BLAS threads would only compete with them.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -37,12 +38,14 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 INSTALLED_APPS = [
-    "django.contrib.admin",
+    "unfold.apps.BasicAppConfig",
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -52,6 +55,7 @@ INSTALLED_APPS = [
     "npc",
     "feedback",
     "memoryhub.operations",
+    "memoryhub.operations.dashboard",
 ]
 
 MIDDLEWARE = [
@@ -63,6 +67,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 PACKAGE_DIR = Path(__file__).resolve().parent

@@ -1,4 +1,3 @@
-from django.contrib import admin
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
@@ -7,6 +6,7 @@ import feedback.urls
 import npc.urls
 from memoryhub.core.api.routes import route
 from memoryhub.core.jobs.views import JobView
+from memoryhub.operations.dashboard.site import site
 from memoryhub.operations.views import HealthView, ReadyView
 
 world_routes: list[URLPattern | URLResolver] = [
@@ -25,7 +25,7 @@ urlpatterns = [
     *route("api/schema", SpectacularJSONAPIView),
     *route("api/docs", SpectacularSwaggerView, url="/api/schema"),
     *feedback.urls.page_routes,
-    path("admin/", admin.site.urls),
+    path("admin/", site.urls),
     path("", RedirectView.as_view(url="/admin/")),
 ]
 

@@ -1,0 +1,3 @@
+from unfold.sites import UnfoldAdminSite  # type: ignore[import-untyped]
+
+site = UnfoldAdminSite()
