@@ -1,0 +1,87 @@
+"""What a reader makes of a file: plain data within the API's bounds."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple, TypedDict
+
+from gamemem.bank.entry import GameMemory
+
+MAX_ENTRIES = 500_000
+
+
+class UnreadableFile(Exception):
+    """The only error that a reader raises. It names a cause and a position, and never quotes the file."""
+
+
+class Skipped(TypedDict):
+    item: str
+    reason: str
+
+
+class Names(NamedTuple):
+    """What `{{char}}` and `{{user}}` stand for."""
+
+    char: str = "the character"
+    user: str = "the player"
+
+
+class Lore(NamedTuple):
+    text: str
+    keys: tuple[str, ...] = ()
+    secondary_keys: tuple[str, ...] = ()
+    logic: str = "and_any"
+    constant: bool = False
+    enabled: bool = True
+
+
+@dataclass
+class Character:
+    name: str
+    persona: str
+    lore: list[Lore]
+    # The length of each sentence of its description, by digest: what tells it from a namesake.
+    sentences: dict[str, int]
+    creator: str = ""
+
+
+class Message(NamedTuple):
+    text: str
+    speaker: str | None = None
+    occurred_at: datetime | None = None
+    turn: int | None = None
+
+
+@dataclass
+class Thread:
+    messages: list[Message]
+    kind: str = "note"
+    # What the file's own program knows it by, in every version of the file.
+    identity: str = ""
+    # Where a file has several threads: its number, and the index of the character that it is with.
+    number: int | None = None
+    character: int | None = None
+
+
+class Decision(NamedTuple):
+    place: str
+    # An id made from the row, for when it has no `episode_id` or shares one.
+    own_id: str
+    fields: dict[str, Any]
+
+
+@dataclass
+class Contents:
+    format: str
+    skipped: list[Skipped] = field(default_factory=list)
+    characters: list[Character] = field(default_factory=list)
+    lore: list[Lore] = field(default_factory=list)
+    threads: list[Thread] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
+    banks: dict[str, dict[str, list[GameMemory]]] = field(default_factory=dict)
+
+
+def digest(value: object, length: int = 12) -> str:
+    """Of a JSON value or a time."""
+    return hashlib.sha256(json.dumps(value, default=str, sort_keys=True).encode()).hexdigest()[:length]
