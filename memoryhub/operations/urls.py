@@ -1,4 +1,5 @@
 from memoryhub.core.api.routes import route
+from memoryhub.operations.imports.views import ImportsView
 from memoryhub.operations.privacy.views import PlayerExportView, PlayerView
 from memoryhub.operations.saves.views import ForkView, RestoreView, SavesView, SaveView
 
@@ -9,4 +10,5 @@ urlpatterns = [
     *route("games/<game>/fork", ForkView),
     *route("players/<player>", PlayerView),
     *route("players/<player>/export", PlayerExportView),
+    *route("imports", ImportsView),
 ]

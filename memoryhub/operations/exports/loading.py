@@ -1,0 +1,116 @@
+"""Reads an export back. It adds what the world lacks, and never undoes what is newer here."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from gamemem.journal.services import find_memories, first_version
+from gamemem.models import Game, Memory
+from memoryhub.core.api.validation import validate
+from memoryhub.core.batches import batched
+from memoryhub.core.errors import InvalidParams
+from memoryhub.core.models import World
+from memoryhub.operations.exports import loading_games, loading_world
+from memoryhub.operations.exports.records import RULES
+from memoryhub.operations.imports.readers.contents import UnreadableFile
+from memoryhub.operations.imports.readers.world_export import WorldExport
+from memoryhub.operations.imports.reports import KEPT_EDIT, Options, Report
+from memoryhub.operations.imports.staging import Draft, Stage, check_room
+
+JOURNAL = ("memory", "retracted_memory")
+IDENTITY = ("game", "id", "npc", "player", "kind", "key", "tier", "label", "episode_id", "answer_id")
+
+Fields = dict[str, Any]
+
+
+class WorldImport:
+    """The file is read twice: once to check all of it, and once to stage the journals, which are never held whole."""
+
+    def __init__(self, export: WorldExport, options: Options) -> None:
+        if options.npc or options.game:
+            raise InvalidParams("An export names its own NPCs and games. Leave --npc and --game out.")
+        self._export = export
+        self._records: defaultdict[str, list[Fields]] = defaultdict(list)
+        self.memories = 0
+        held: Counter[str] = Counter()
+        games: set[str | None] = {None}
+        seen: set[int] = set()
+        for line, kind, given in export.records():
+            fields = _valid(line, kind, given)
+            if fields.get("game") not in games:
+                raise UnreadableFile(f"Line {line} belongs to a game that no line before it declares.")
+            if (identity := _identity(kind, fields)) in seen:
+                raise UnreadableFile(f"Line {line} repeats the id of an earlier line.")
+            seen.add(identity)
+            if kind == "game":
+                games.add(fields["id"])
+            if kind in JOURNAL:
+                self.memories += 1
+                held[fields["game"]] += kind == "memory"
+            else:
+                self._records[kind.removeprefix("met_")].append(fields)
+        check_room(0, max(held.values(), default=0))
+
+    def stage(self, stage: Stage) -> Report:
+        report = Report("memoryhub", game_ids=[game["id"] for game in self._records["game"]])
+        memories = (_valid(line, kind, given) for line, kind, given in self._export.records() if kind in JOURNAL)
+        for game, of_game in groupby(memories, key=lambda fields: fields["game"]):
+            journal = stage.journal(game)
+            stage.add(journal, _drafts(stage.world.pk, journal.as_read, of_game, report))
+        return report
+
+    def publish(self, world: World, stage: Stage, report: Report) -> None:
+        records = self._records
+        loading_games.add_games(world, records["game"])
+        stage.publish(world)
+        loading_world.load(world, records, report)
+        loading_games.load(world, records, report)
+
+
+def _valid(line: int, kind: str, given: Fields) -> Fields:
+    if kind not in RULES:
+        raise UnreadableFile(f"Line {line} has an unknown type.")
+    try:
+        return validate(RULES[kind], given)
+    except InvalidParams as error:
+        raise UnreadableFile(f"Line {line}, {error.message}") from None
+
+
+def _identity(kind: str, fields: Fields) -> int:
+    names = ("game", "id") if "id" in fields else IDENTITY
+    return hash((kind.removeprefix("retracted_").removeprefix("met_"), *map(fields.get, names)))
+
+
+def _drafts(world_id: int, game: Game | None, memories: Iterator[Fields], report: Report) -> Iterator[Draft]:
+    for batch in batched(memories):
+        known = find_memories(game, [fields["id"] for fields in batch])
+        for fields in batch:
+            key, theirs = fields["id"], _version(world_id, fields)
+            if key not in known:
+                report.memories += not theirs.retracted
+                yield Draft(key, theirs)
+            elif version := _newer(known[key].version, theirs, f"{fields['game']}: {key}", report):
+                yield Draft(key, version, known[key].position, known[key])
+
+
+def _version(world_id: int, fields: Fields) -> Memory:
+    retracted = "text" not in fields
+    version = first_version(world_id, {"text": "(retracted)", **fields})
+    version.retracted, version.sources = retracted, fields.get("sources")
+    version.first_sent, version.written_at = fields["first_sent"], fields["written_at"]
+    return version
+
+
+def _newer(ours: Memory, theirs: Memory, place: str, report: Report) -> Memory | None:
+    if ours.retracted or (not theirs.retracted and ours.content() == theirs.content()):
+        return None
+    if ours.written_at >= theirs.written_at:
+        report.skip(place, KEPT_EDIT)
+        return None
+    marks = {"first_sent": theirs.first_sent, "written_at": theirs.written_at}
+    if theirs.retracted:
+        report.retracted += 1
+        return ours.successor(retracted=True, **marks)
+    report.updated += 1
+    return ours.successor(**theirs.content(), text_hash=theirs.text_hash, **marks)

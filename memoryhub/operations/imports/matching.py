@@ -1,0 +1,49 @@
+"""Finds the items of an earlier import in a new version of its file, in linear time."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable, Iterable, Sequence
+
+Keys = Sequence[Hashable | None]
+
+
+class Matching:
+    """Each step pairs items that are still free and have equal keys. A key of None pairs with nothing."""
+
+    def __init__(self) -> None:
+        self.old_of: dict[int, int] = {}
+
+    def unique(self, old: Keys, new: Keys) -> None:
+        """Wherever they are, as long as the key is there once on each side."""
+        in_old, in_new = Counter(old), Counter(new)
+        self.anywhere([key if in_old[key] == in_new[key] == 1 else None for key in old], new)
+
+    def in_place(self, old: Keys, new: Keys) -> None:
+        """Only where they follow the same pair."""
+        taken = {index: index for index in self.old_of.values()}
+        self.anywhere(_with_predecessor(old, taken), _with_predecessor(new, self.old_of))
+
+    def anywhere(self, old: Keys, new: Keys) -> None:
+        taken = set(self.old_of.values())
+        free: dict[Hashable, deque[int]] = defaultdict(deque)
+        for index, key in enumerate(old):
+            if key is not None and index not in taken:
+                free[key].append(index)
+        for index, key in enumerate(new):
+            if index not in self.old_of and free.get(key):
+                self.old_of[index] = free[key].popleft()
+
+    def vanished(self, count: int) -> list[int]:
+        return sorted(set(range(count)).difference(self.old_of.values()))
+
+
+def shared(old: Iterable[Hashable], new: Iterable[Hashable]) -> int:
+    return (Counter(old) & Counter(new)).total()
+
+
+def _with_predecessor(keys: Keys, paired: dict[int, int]) -> Keys:
+    placed: list[Hashable | None] = []
+    predecessor = -1
+    for index, key in enumerate(keys):
+        predecessor = paired.get(index, predecessor)
+        placed.append(None if key is None or index in paired else (predecessor, key))
+    return placed

@@ -1,0 +1,122 @@
+"""Writes a journal's versions in short transactions, unseen, so that publishing them is quick."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from django.conf import settings
+
+from gamemem.games.revisions import GameRef, changing
+from gamemem.journal.embedding import request_embedding
+from gamemem.journal.services import apply_retraction, journal, summaries_of
+from gamemem.models import Game, Memory, MemoryPresence
+from memoryhub.core.batches import batched
+from memoryhub.core.errors import Conflict, GameFull
+from memoryhub.core.models import World
+from memoryhub.core.transactions import write_transaction
+
+IMPORTED = "import."
+
+
+class Overtaken(Conflict):
+    """What the import was planned on has changed since."""
+
+
+def check_room(held: int, growth: int) -> None:
+    if growth > 0 and held + growth > settings.MAX_MEMORIES_PER_GAME:
+        raise GameFull(
+            f"The import would bring a game to {held + growth:,} memories, past the limit of "
+            f"{settings.MAX_MEMORIES_PER_GAME:,} (MEMORYHUB_MAX_MEMORIES_PER_GAME)."
+        )
+
+
+class Draft(NamedTuple):
+    key: str
+    version: Memory
+    # None puts it after all that the game holds.
+    position: int | None = None
+    replaces: MemoryPresence | None = None
+
+    @property
+    def growth(self) -> int:
+        return (not self.version.retracted) - bool(self.replaces and not self.replaces.version.retracted)
+
+    @property
+    def outdates_summaries(self) -> bool:
+        old = self.replaces and self.replaces.version
+        return bool(old and (old.text_hash, old.retracted) != (self.version.text_hash, self.version.retracted))
+
+
+@dataclass
+class StagedJournal:
+    name: str
+    as_read: Game | None
+    growth: int = 0
+    # Key, version id and position: all that is kept of a memory until it is published.
+    arrivals: list[tuple[str, int, int | None]] = field(default_factory=list)
+    departures: list[int] = field(default_factory=list)
+    outdated: set[str] = field(default_factory=set)
+
+    def publish(self, world: World) -> None:
+        if not self.arrivals:
+            return
+        with changing(GameRef(world, self.name)) as change:
+            game = change.game
+            self._check_unchanged(game)
+            check_room(game.memory_count, self.growth)
+            game.memory_count += self.growth
+            change.remove([MemoryPresence(id=presence_id) for presence_id in self.departures])
+            for summary in summaries_of(self.outdated, journal(game)) if self.outdated else ():
+                apply_retraction(change, summary)
+            for batch in batched(self.arrivals, 5000):
+                presences = []
+                for key, version_id, position in batch:
+                    game.last_position += position is None
+                    presences.append(
+                        MemoryPresence(key=key, version_id=version_id, position=position or game.last_position)
+                    )
+                change.admit(presences)
+            request_embedding(game)
+
+    def _check_unchanged(self, game: Game) -> None:
+        """The game may go on writing memories of its own meanwhile."""
+        revision = self.as_read.revision if self.as_read else 0
+        stays = MemoryPresence.objects.filter(game=game).values_list("key", flat=True)
+        changed = {*stays.filter(since__gt=revision), *stays.filter(until__gt=revision)}
+        if (
+            (self.as_read and self.as_read.epoch != game.epoch)
+            or any(key.startswith(IMPORTED) for key in changed)
+            or any(key in changed for key, _, _ in self.arrivals)
+        ):
+            raise Overtaken(f"The game {self.name!r} kept changing during the import. Try again.")
+
+
+@dataclass
+class Stage:
+    """In a dry run it only counts."""
+
+    world: World
+    dry_run: bool
+    advance: Callable[[int], None]
+    journals: dict[str, StagedJournal] = field(default_factory=dict)
+
+    def journal(self, name: str) -> StagedJournal:
+        if name not in self.journals:
+            self.journals[name] = StagedJournal(name, GameRef(self.world, name).find() if self.world.pk else None)
+        return self.journals[name]
+
+    def add(self, staged: StagedJournal, drafts: Iterable[Draft]) -> None:
+        for batch in batched(drafts):
+            staged.growth += sum(draft.growth for draft in batch)
+            if not self.dry_run:
+                with write_transaction():
+                    Memory.objects.bulk_create([draft.version for draft in batch if draft.version.pk is None])
+                staged.arrivals += [(draft.key, draft.version.pk, draft.position) for draft in batch]
+                staged.departures += [draft.replaces.id for draft in batch if draft.replaces]
+                staged.outdated.update(draft.key for draft in batch if draft.outdates_summaries)
+            self.advance(len(batch))
+        check_room(staged.as_read.memory_count if staged.as_read else 0, staged.growth)
+
+    def publish(self, world: World) -> None:
+        for name in sorted(self.journals):
+            self.journals[name].publish(world)
