@@ -11,6 +11,7 @@ import numpy as np
 from gamemem.lore.keys import Key, Scanned
 from gamemem.lore.similarity import LEAST_SIMILARITY, is_real
 from memoryhub.core.ids import EVERYONE
+from memoryhub.search import scan
 from memoryhub.search.corpus import Column
 from memoryhub.search.embedder import Embedder
 from memoryhub.search.packing import Vectors
@@ -58,7 +59,7 @@ class LoreIndex:
             for key in entry.keys:
                 self._keys.setdefault(key[0], {}).setdefault(key, []).append(place)
         self._unembedded = dict.fromkeys(range(len(entries)))
-        self._passages = Column(np.float32, 0)
+        self._passages = Column(np.int8, 0)
         self._owners = Column(np.int32)
         for place, own in vectors.items():
             self.set_vectors(place, own)
@@ -72,8 +73,8 @@ class LoreIndex:
 
     def set_vectors(self, place: int, vectors: Vectors) -> None:
         if not len(self._owners.values):
-            self._passages = Column(np.float32, vectors.shape[1])
-        self._passages.extend(vectors)
+            self._passages = Column(np.int8, vectors.shape[1])
+        self._passages.extend(scan.coarsen(vectors))
         self._owners.extend([place] * len(vectors))
         del self._unembedded[place]
 
@@ -119,12 +120,13 @@ class LoreIndex:
         vectors = [query.vector for query in queries if query.vector is not None]
         if not vectors or not len(self._owners.values):
             return
-        cosines = np.stack([self._passages.values @ vector for vector in vectors])
+        cosines = np.stack([scan.cosines(self._passages.values, scan.coarsen(vector)) for vector in vectors])
         which, passages = np.nonzero(cosines >= LEAST_SIMILARITY)
         owners = self._owners.values[passages]
         for hit in np.lexsort((owners, -cosines[which, passages])):
             query, passage = which[hit], passages[hit]
-            yield int(owners[hit]), float(cosines[query, passage]), vectors[query], self._passages.values[passage]
+            vector = self._passages.values[passage] / np.float32(scan.SCALE)
+            yield int(owners[hit]), float(cosines[query, passage]), vectors[query], vector
 
     def _alike_in_words(self, queries: Sequence[Query], npc: str | None) -> dict[int, float]:
         waiting = self.unembedded(npc)

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from memoryhub.search.packing import Vectors, snap
+from memoryhub.search.packing import Vectors
+from memoryhub.search.scan import coarsen
 from memoryhub.search.words import cues_of, split_words, terms_of
 
 Rows = NDArray[np.integer[Any]]
@@ -81,7 +82,7 @@ class Corpus:
         # A row's passages are consecutive in `vectors`, which fills in the order that they arrive.
         self.first_passages = Column(np.int32)
         self.passage_counts = Column(np.int32)
-        self.vectors = Column(np.float32, 0)
+        self.vectors = Column(np.int8, 0)
 
     def __len__(self) -> int:
         return len(self.lengths.values)
@@ -128,8 +129,8 @@ class Corpus:
         passages, dimension = vectors.shape
         first = len(self.vectors.values)
         if not first:
-            self.vectors = Column(np.float32, dimension)
-        self.vectors.extend(snap(vectors))
+            self.vectors = Column(np.int8, dimension)
+        self.vectors.extend(coarsen(vectors))
         self.first_passages.values[row] = first
         self.passage_counts.values[row] = passages
 

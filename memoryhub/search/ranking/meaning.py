@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
-from memoryhub.search.packing import Vectors, snap
+from memoryhub.search import scan
+from memoryhub.search.packing import Vectors
 from memoryhub.search.ranking.view import Indexes, Signal, View
 
 # Among memories that are all about as close, small differences are noise and must not be blown up.
 LEAST_SPREAD = 0.08
 # Copying a vector out costs about as much as scanning this many in place.
-_GATHER_COST = 4
+_GATHER_COST = 2
 
 
 def match_meaning(view: View, vector: Vectors | None, keyword_scores: Signal) -> Signal | None:
@@ -25,7 +26,7 @@ def match_meaning(view: View, vector: Vectors | None, keyword_scores: Signal) ->
     if count < view.count:
         first_passages, passage_counts = first_passages[embedded], passage_counts[embedded]
 
-    cosines = _best_cosines(view.corpus.vectors.values, first_passages, passage_counts, snap(vector))
+    cosines = _best_cosines(view.corpus.vectors.values, first_passages, passage_counts, scan.coarsen(vector))
     cosines -= cosines.sum() / len(cosines)
     cosines *= 1 / math.sqrt((cosines * cosines).sum() / len(cosines) + LEAST_SPREAD**2)
     if count == view.count:
@@ -38,7 +39,9 @@ def match_meaning(view: View, vector: Vectors | None, keyword_scores: Signal) ->
     return meaning
 
 
-def _best_cosines(vectors: Vectors, first_passages: Indexes, passage_counts: Indexes, vector: Vectors) -> Signal:
+def _best_cosines(
+    vectors: scan.Coarse, first_passages: Indexes, passage_counts: Indexes, vector: scan.Coarse
+) -> Signal:
     long = (passage_counts > 1).nonzero()[0]
     if not len(long):
         return _cosines(vectors, first_passages, vector)
@@ -52,8 +55,8 @@ def _best_cosines(vectors: Vectors, first_passages: Indexes, passage_counts: Ind
     return best
 
 
-def _cosines(vectors: Vectors, passages: Indexes, vector: Vectors) -> Signal:
-    # Both ways give the same bits, since the vectors are on the grid.
+def _cosines(vectors: scan.Coarse, passages: Indexes, vector: scan.Coarse) -> Signal:
+    # Both ways give the same bits, since the products are whole numbers.
     if len(passages) * _GATHER_COST < len(vectors):
-        return vectors.take(passages, axis=0) @ vector
-    return (vectors @ vector).take(passages)
+        return scan.cosines(vectors.take(passages, axis=0), vector)
+    return scan.cosines(vectors, vector).take(passages)
