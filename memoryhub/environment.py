@@ -37,6 +37,14 @@ def positive_number(name: str, default: int) -> int:
     return int(value)
 
 
+def one_of(name: str, *allowed: str) -> str:
+    """The first is the default."""
+    value = text(name, allowed[0]).upper()
+    if value not in allowed:
+        raise ImproperlyConfigured(f"{name} must be one of {', '.join(allowed)}, not {value!r}.")
+    return value
+
+
 def url(name: str, *schemes: str) -> str:
     value = text(name)
     try:

@@ -7,7 +7,7 @@ import npc.urls
 from memoryhub.core.api.routes import route
 from memoryhub.core.jobs.views import JobView
 from memoryhub.operations.dashboard.site import site
-from memoryhub.operations.views import HealthView, ReadyView
+from memoryhub.operations.views import HealthView, MetricsView, ReadyView
 
 world_routes: list[URLPattern | URLResolver] = [
     path("", include(npc.urls.world_routes)),
@@ -22,6 +22,7 @@ urlpatterns = [
     *npc.urls.bridge_routes,
     *route("health", HealthView),
     *route("ready", ReadyView),
+    *route("metrics", MetricsView),
     *route("api/schema", SpectacularJSONAPIView),
     *route("api/docs", SpectacularSwaggerView, url="/api/schema"),
     *feedback.urls.page_routes,
