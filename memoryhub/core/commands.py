@@ -1,6 +1,8 @@
 """What MemoryHub's commands share: exit statuses without tracebacks, and a database that is up to date."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
@@ -43,8 +45,23 @@ class HubCommand(BaseCommand):
 
 
 def migrate() -> None:
-    """Brings the database up to date. Commands started together take turns."""
-    with FileLock(settings.RUN_DIR / "migrate.lock"):
+    """Brings the database up to date."""
+    with one_setup_at_a_time():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def one_setup_at_a_time() -> Iterator[None]:
+    """Commands that start together take turns, on PostgreSQL also from different machines."""
+    if connection.vendor == "sqlite":
+        with FileLock(settings.RUN_DIR / "setup.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(hashtext('memoryhub setup'))")
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(hashtext('memoryhub setup'))")

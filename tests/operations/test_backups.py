@@ -5,12 +5,10 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
-import httpx
 import pytest
 
-from memoryhub.search.chroma import COLLECTIONS
 from tests.support.api import Api, recalled, wait_for
-from tests.support.server import Server
+from tests.support.server import Server, vectors_in_chroma
 
 
 @pytest.fixture(scope="module")
@@ -56,10 +54,7 @@ def test_a_backup_taken_under_load_restores_keys_staff_saves_links_and_the_index
         assert recalled(api.recall("quest", "anything")) == ["A wolf killed two lambs.", "It rained.", "A new day."]
         assert "A ferry strike" in copy.http.get(link).raise_for_status().text
 
-        chroma = f"{(copy.data / 'run/chroma.url').read_text()}/api/v2{COLLECTIONS}"
-        wait_for(
-            lambda: any(httpx.get(f"{chroma}/{c['id']}/count").json() for c in httpx.get(chroma).json()), "the index"
-        )
+        wait_for(lambda: vectors_in_chroma(copy.chroma_url) >= 6, "the index to be rebuilt")
 
         refused = copy.command("restore", file)
         assert (refused.returncode, "already holds data" in refused.stderr) == (2, True)

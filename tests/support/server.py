@@ -32,6 +32,21 @@ def status_of(url):
         return None
 
 
+def clean_environment():
+    # Bytecode is worth writing: each server starts six processes.
+    unwanted = ("MEMORYHUB_", "DJANGO_", "PYTHONDONTWRITEBYTECODE")
+    return {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
+
+
+def vectors_in_chroma(url):
+    collections = f"{url}/api/v2/tenants/default_tenant/databases/default_database/collections"
+    try:
+        listed = httpx.get(collections).raise_for_status().json()
+        return sum(httpx.get(f"{collections}/{each['id']}/count").raise_for_status().json() for each in listed)
+    except httpx.HTTPError:
+        return 0
+
+
 class Server:
     """With a database or Redis URL in the environment, it gets a database of its own on that server."""
 
@@ -43,9 +58,7 @@ class Server:
         self.process = None
         self._cleanup = ExitStack()
         self.http = self._cleanup.enter_context(httpx.Client(base_url=self.url, timeout=120))
-        self.env = {name: value for name, value in os.environ.items() if not name.startswith(("MEMORYHUB_", "DJANGO_"))}
-        self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # six processes start for each server
-        self.env["MEMORYHUB_DATA_DIR"] = str(self.data)
+        self.env = {**clean_environment(), "MEMORYHUB_DATA_DIR": str(self.data)}
         for name, own in (("MEMORYHUB_DATABASE_URL", _own_database), ("MEMORYHUB_REDIS_URL", _own_redis)):
             if os.environ.get(name) and not embedded:
                 self.env[name] = self._cleanup.enter_context(own(os.environ[name]))
@@ -60,6 +73,10 @@ class Server:
     @property
     def log(self):
         return (self.folder / "serve.log").read_text()
+
+    @property
+    def chroma_url(self):
+        return (self.data / "run/chroma.url").read_text()
 
     def command(self, *arguments, **env):
         return subprocess.run(

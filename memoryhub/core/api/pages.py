@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypedDict, TypeVar
 
+from django.conf import settings
 from django.db.models import Model, QuerySet
 from rest_framework import serializers
 from rest_framework.utils.urls import replace_query_param
@@ -32,5 +33,6 @@ def page(call: Call, rows: QuerySet[Row], present: Callable[[Row], Any], order: 
     found = list(rows.order_by(order)[: limit + 1])
     following = None
     if len(found) > limit:
-        following = replace_query_param(call.request.build_absolute_uri(), "cursor", getattr(found[limit - 1], field))
+        here = call.request.build_absolute_uri(settings.PUBLIC_URL + call.request.get_full_path())
+        following = replace_query_param(here, "cursor", getattr(found[limit - 1], field))
     return {"results": [present(row) for row in found[:limit]], "next": following}

@@ -8,6 +8,7 @@ from redis import RedisError
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
+from memoryhub.core.breaker import broker_breaker
 from memoryhub.core.errors import RateLimited
 from memoryhub.core.models import ApiKey
 
@@ -20,6 +21,8 @@ class KeyThrottle(BaseThrottle):
     def allow_request(self, request: Request, view: Any) -> bool:
         if settings.RATE_LIMIT is None or not isinstance(request.auth, ApiKey):
             return True
+        if settings.REDIS_URL and broker_breaker.is_resting:
+            return True
         allowed, seconds = settings.RATE_LIMIT
         window, elapsed = divmod(int(time.time()), seconds)
         counter = f"rate:{request.auth.public_id}:{window}"
@@ -27,6 +30,7 @@ class KeyThrottle(BaseThrottle):
             cache.add(counter, 0, timeout=seconds + 60)
             used = cache.incr(counter)
         except (RedisError, ValueError) as error:
+            broker_breaker.trip()
             log.warning("The rate limit cannot be counted, so the request goes through. %s", error)
             return True
         if used > allowed:

@@ -1,7 +1,6 @@
 """Asking for slow work. The job's row is the truth; its Celery message is a nudge that may be lost."""
 
 import logging
-import time
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -12,6 +11,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from memoryhub.celery import QUICK, app
+from memoryhub.core.breaker import broker_breaker
 from memoryhub.core.models import Job
 from memoryhub.core.transactions import write_transaction
 
@@ -19,9 +19,6 @@ log = logging.getLogger(__name__)
 
 RUN_JOB = "memoryhub.run_job"
 RESEND_AFTER = timedelta(seconds=8)
-BROKER_REST_SECONDS = 3
-
-_broker_rests_until = 0.0
 
 
 @dataclass(frozen=True)
@@ -62,14 +59,13 @@ def _create(kind: JobKind, world_id: int, payload: dict[str, Any], subject: str)
 
 
 def nudge(job_id: UUID, queue: str) -> None:
-    """Tells the workers about a job. After a failure it rests, so that not every write waits for a timeout."""
-    global _broker_rests_until
-    if time.monotonic() < _broker_rests_until:
+    """Tells the workers about a job, if the broker is there."""
+    if broker_breaker.is_resting:
         return
     try:
         with app.producer_or_acquire() as producer:
             producer.connection.ensure_connection(max_retries=0)
             app.send_task(RUN_JOB, args=[str(job_id)], queue=queue, producer=producer, ignore_result=True)
     except Exception as error:  # Each transport has its own errors, and none may fail a committed write.
-        _broker_rests_until = time.monotonic() + BROKER_REST_SECONDS
+        broker_breaker.trip()
         log.warning("The broker did not take job %s; it will be sent again. %s", job_id, error)

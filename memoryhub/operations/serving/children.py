@@ -3,6 +3,7 @@
 import os
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 from django.conf import settings
 
@@ -20,6 +21,8 @@ class Child:
     name: str
     command: tuple[str, ...]
     quiet: bool = False
+    # A file that it creates and holds open. Should that be deleted, it is restarted so that it makes a new one.
+    needs: Path | None = None
 
 
 def environment() -> dict[str, str]:
@@ -50,5 +53,8 @@ def workers() -> list[Child]:
 def chroma(port: int) -> Child:
     # `chroma run`, without relying on that script being on the PATH.
     program = "from chromadb.cli.cli import app; app()"
-    options = ("--path", str(settings.DATA_DIR / "chroma"), "--host", LOOPBACK, "--port", str(port))
-    return Child("Chroma server", (*PYTHON, "-c", program, "run", *options), quiet=True)
+    folder = settings.DATA_DIR / "chroma"
+    options = ("--path", str(folder), "--host", LOOPBACK, "--port", str(port))
+    return Child(
+        "Chroma server", (*PYTHON, "-c", program, "run", *options), quiet=True, needs=folder / "chroma.sqlite3"
+    )

@@ -12,7 +12,8 @@ from django.contrib.auth.models import User
 from django.db import connection
 from filelock import FileLock, Timeout
 
-from memoryhub.core.commands import migrate
+from memoryhub import environment
+from memoryhub.core.commands import migrate, one_setup_at_a_time
 from memoryhub.core.errors import StorageUnavailable
 from memoryhub.operations.demo import load_demo
 from memoryhub.operations.serving import children, ports
@@ -31,9 +32,9 @@ def serve(*, host: str, port: int, demo: bool) -> None:
         url = ports.url_of(address, port)
         _prepare()
         greeting = [f"MemoryHub is running at {url} (API reference: {url}/api/docs). Ctrl-C stops it."]
-        if demo:
-            greeting += load_demo(url)
-        _say(f"Data folder: {settings.DATA_DIR}", f"Dashboard: {url}/admin/", *_create_first_admin())
+        with one_setup_at_a_time():
+            greeting += load_demo(url) if demo else []
+            _say(f"Data folder: {settings.DATA_DIR}", f"Dashboard: {url}/admin/", *_create_first_admin())
         connection.close()
 
         planned = [children.web(address, port), *children.workers()]
@@ -66,6 +67,8 @@ def holding_data_folder() -> Iterator[None]:
 
 def _prepare() -> None:
     migrate()
+    if connection.vendor != "sqlite" and not environment.text("MEMORYHUB_SECRET_KEY"):
+        _say("Note: if several servers share this database, give them all one MEMORYHUB_SECRET_KEY.")
     # Its messages are only nudges, and workers that start look at the job table anyway.
     shutil.rmtree(settings.RUN_DIR / "broker", ignore_errors=True)
     try:

@@ -79,6 +79,8 @@ class Supervisor:
         elif running.process.poll() is None:
             if now < running.starts_at + STEADY_AFTER_SECONDS:
                 self._note_family(running, running.process.pid)
+            elif running.child.needs and not running.child.needs.exists():
+                running.process.kill()
         elif not self._stopping:
             _end(running.family, grace=0)
             steady = now >= running.starts_at + STEADY_AFTER_SECONDS
