@@ -1,24 +1,41 @@
-"""Runs benchmarks against a real `memoryhub serve` on a throwaway data folder: python -m benchmarks [NAME ...]"""
+"""Runs benchmarks against a real `memoryhub serve` on a throwaway data folder."""
 
-import sys
+import argparse
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import recall
-from benchmarks.measure import Bench
+from benchmarks import context, load, plot, quality, recall, saves
+from benchmarks.measure import Bench, Ratio
+from benchmarks.peers import compare
 from tests.support.server import Server
 
-BENCHMARKS = {"recall": recall.run}
+BENCHMARKS = {
+    "recall": recall.run,
+    "saves": saves.run,
+    "context": context.run,
+    "quality": quality.run,
+    "peers": compare.run,
+    "load": load.run,
+}
 
 
-def main(names: list[str]) -> None:
-    if unknown := set(names) - set(BENCHMARKS):
-        sys.exit(f"There is no benchmark {', '.join(sorted(unknown))}. Choose from: {', '.join(BENCHMARKS)}.")
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"Of {', '.join(BENCHMARKS)}. Default: all.")
+    parser.add_argument("--plot", type=Path, help="Draw the ratios into this PNG file.")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(BENCHMARKS):
+        parser.error(f"there is no benchmark {', '.join(sorted(unknown))}")
+    ratios = []
     with TemporaryDirectory() as folder, Server(folder) as server:
         bench = Bench(server.start())
-        for name in names or BENCHMARKS:
-            for figure in BENCHMARKS[name](bench):
-                print(figure, flush=True)
+        for name in options.names or BENCHMARKS:
+            for finding in BENCHMARKS[name](bench):
+                print(finding, flush=True)
+                ratios += [finding] if isinstance(finding, Ratio) else []
+    if options.plot:
+        plot.draw(ratios, options.plot)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -1,26 +1,42 @@
-"""Whether recall stays fast as a game grows tenfold."""
+"""Whether recall stays fast as a game grows tenfold, and how far it is from the floor."""
 
 import random
-from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
+
 from benchmarks.journals import line, question
-from benchmarks.measure import Bench, Ratio, medians
+from benchmarks.measure import Bench, Findings, Ratio, medians, stopwatch
+from benchmarks.model import embedder
 
 SMALL, LARGE = 1000, 10_000
 
 
-def run(bench: Bench) -> Iterator[Ratio]:
+def time_recall(bench: Bench, game: str, dice: random.Random) -> float:
+    return bench.time("POST", f"games/{game}/recall", {"queries": [question(dice)], "npc": "mara"})
+
+
+def run(bench: Bench) -> Findings:
     dice = random.Random(1)
     games = {size: bench.game_of(size, f"recall-{size}") for size in (SMALL, LARGE)}
+    time_recall(bench, games[SMALL], dice)
+    cold = time_recall(bench, games[LARGE], dice)
 
-    def recall(game: str) -> float:
-        return bench.time("POST", f"games/{game}/recall", {"queries": [question(dice)], "npc": "mara"})
+    vectors = np.random.default_rng(1).random((LARGE, 384), np.float32)
+    floor = {
+        "embedding": lambda: stopwatch(partial(embedder().embed_query, question(dice))),
+        "scan": lambda: stopwatch(lambda: vectors @ vectors[0]),
+        "request": partial(bench.time, "GET", "games/empty/summary"),
+    }
+    p50 = medians({**floor, **{size: partial(time_recall, bench, game, dice) for size, game in games.items()}})
+    yield Ratio(f"recall p50, {LARGE:,} memories over {SMALL:,}", p50[LARGE], p50[SMALL], at_most=2)
+    yield Ratio(f"recall p50 at {LARGE:,} over the floor", p50[LARGE], sum(p50[part] for part in floor), at_most=2)
+    yield "the floor: " + ", ".join(f"{part} {p50[part]:.2f} ms" for part in floor)
+    yield Ratio(f"first recall at {LARGE:,} over a warm one", cold, p50[LARGE])
 
-    def recall_after_a_write(game: str) -> float:
+    def after_a_write(game: str) -> float:
         bench.time("POST", f"games/{game}/memories", {"memories": [{"text": line(dice)}]})
-        return recall(game)
+        return time_recall(bench, game, dice)
 
-    for name, call, rounds in (("recall", recall, 300), ("recall after a write", recall_after_a_write, 150)):
-        p50 = medians({size: partial(call, game) for size, game in games.items()}, rounds)
-        yield Ratio(f"{name} p50, {LARGE:,} memories over {SMALL:,}", p50[LARGE], p50[SMALL], at_most=2)
+    p50 = medians({size: partial(after_a_write, game) for size, game in games.items()}, rounds=150)
+    yield Ratio(f"recall p50 after a write, {LARGE:,} over {SMALL:,}", p50[LARGE], p50[SMALL], at_most=2)

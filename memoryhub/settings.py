@@ -6,6 +6,7 @@ from typing import Any
 
 from memoryhub import environment
 from memoryhub.dashboard_settings import *  # noqa: F403
+from memoryhub.search.model_files import DEFAULT_MODEL
 
 # Set before the libraries load. Requests already run in parallel, so BLAS threads would only compete with them.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -16,7 +17,7 @@ DATA_DIR = environment.data_folder()
 RUN_DIR = DATA_DIR / "run"
 REDIS_URL = environment.url("MEMORYHUB_REDIS_URL", "redis", "rediss")
 CHROMA_URL = environment.url("MEMORYHUB_CHROMA_URL", "http", "https")
-EMBEDDER = environment.text("MEMORYHUB_EMBEDDER", "Xenova/all-MiniLM-L6-v2")
+EMBEDDER = environment.text("MEMORYHUB_EMBEDDER", DEFAULT_MODEL)
 MAX_MEMORIES_PER_GAME = environment.positive_number("MEMORYHUB_MAX_MEMORIES_PER_GAME", 200_000)
 RECALL_CACHE_BYTES = environment.positive_number("MEMORYHUB_RECALL_CACHE_MB", 256) * 2**20
 PUBLIC_URL = environment.url("MEMORYHUB_PUBLIC_URL", "http", "https")

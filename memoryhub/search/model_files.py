@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 # In order of preference: the quantized one is four times faster, and recalls as well.
 ONNX_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 TOKENIZER_FILE = "tokenizer.json"

@@ -45,7 +45,7 @@ class Load:
             assert api.wait_for_job(job)["status"] == "done"
             assert [entry["reference_count"] for entry in api.get(f"games/{target}/basic")["memories"]] == [1]
         api.wait_until_embedded("busy")
-        wait_for(lambda: "memoryhub_jobs{" not in api.send("GET", "/metrics").text, "the backlog to clear")
+        wait_for(api.has_no_backlog, "the backlog to clear")
 
 
 @contextmanager

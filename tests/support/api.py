@@ -91,8 +91,11 @@ class Api:
     def context(self, game, *lines, **options):
         return self.post(f"games/{game}/context", messages=[{"speaker": "Wren", "text": t} for t in lines], **options)
 
-    def wait_until_embedded(self, game, seconds=120):
-        wait_for(lambda: self.get(f"games/{game}")["pending"] == 0, f"{game} to be embedded", seconds)
+    def wait_until_embedded(self, game, pause=0.05):
+        wait_for(lambda: self.get(f"games/{game}")["pending"] == 0, f"{game} to be embedded", 300, pause)
+
+    def has_no_backlog(self):
+        return "memoryhub_jobs{" not in self.send("GET", "/metrics").raise_for_status().text
 
     def wait_for_job(self, job_id):
         def finished():
@@ -107,12 +110,12 @@ def recalled(reply, field="text"):
     return [memory[field] for group in reply["groups"] for memory in group["memories"]]
 
 
-def wait_for(condition, what, seconds=90):
+def wait_for(condition, what, seconds=90, pause=0.05):
     """The first true value of `condition`. The deadline is only there so that a broken test ends."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}."
-        time.sleep(0.05)
+        time.sleep(pause)
     return value
 
 

@@ -1,0 +1,52 @@
+"""What the context call costs beside a recall, and what a large lorebook adds to it."""
+
+import random
+from functools import partial
+from typing import Any
+
+from benchmarks.journals import THINGS, line, question
+from benchmarks.measure import Bench, Findings, Ratio, medians
+
+MEMORIES, LORE_ENTRIES = 1000, 5000
+VIEW = {"npc": "mara", "player": "ann"}
+
+
+def furnish(bench: Bench, game: str, dice: random.Random) -> None:
+    """A persona, an encounter, and a bank half full."""
+    bench.api.persona("mara", line(dice), lore=[line(dice), line(dice)])
+    bench.api.encounter(
+        "mara", "ann", game, relationship="A friend.", observations=[line(dice)], player_claims=[line(dice)]
+    )
+    for number in range(25):
+        bench.api.basic(game, f"Fact {number}", line(dice))
+    for number in range(15):
+        bench.api.channel(game, f"News {number}", line(dice))
+
+
+def dialogue(dice: random.Random) -> list[dict[str, Any]]:
+    return [{"speaker": "Ann", "text": text} for text in (line(dice), line(dice), question(dice))]
+
+
+def run(bench: Bench) -> Findings:
+    dice = random.Random(1)
+    with_lore = Bench(bench.server)
+    for each in (bench, with_lore):
+        furnish(each, each.game_of(MEMORIES, "context"), dice)
+    # One entry in a hundred has a key that the dialogue uses; all of them are close to it in meaning.
+    entries = [
+        {"text": line(dice), "keys": [f"rune{n}" if n % 100 else dice.choice(THINGS)]} for n in range(LORE_ENTRIES)
+    ]
+    for start in range(0, LORE_ENTRIES, 1000):
+        with_lore.api.lore(*entries[start : start + 1000])
+    with_lore.settle()
+
+    def context(of: Bench) -> float:
+        return of.time("POST", "games/context/context", {"messages": dialogue(dice), **VIEW})
+
+    def recall() -> float:
+        queries = [message["text"] for message in reversed(dialogue(dice))]
+        return bench.time("POST", "games/context/recall", {"queries": queries, **VIEW})
+
+    p50 = medians({"recall": recall, "context": partial(context, bench), "lore": partial(context, with_lore)})
+    yield Ratio("context p50 over a recall with the same queries", p50["context"], p50["recall"], at_most=1.5)
+    yield Ratio(f"context p50 with {LORE_ENTRIES:,} lore entries over none", p50["lore"], p50["context"], at_most=1.5)

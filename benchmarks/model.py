@@ -1,0 +1,16 @@
+"""The server's own model, run in this process as a yardstick."""
+
+from functools import cache
+
+from memoryhub.search import model_files
+from memoryhub.search.embedder import Embedder
+
+
+@cache
+def files() -> model_files.ModelFiles:
+    return model_files.locate(model_files.DEFAULT_MODEL)
+
+
+@cache
+def embedder() -> Embedder:
+    return Embedder(files().onnx, files().tokenizer)
