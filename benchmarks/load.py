@@ -96,7 +96,7 @@ def _steady_load(bench: Bench) -> Findings:
         for _ in served:
             due_times.put(None)
     p50, p99 = np.percentile([latency for future in served for latency in future.result()], [50, 99])
-    yield f"{GAMES:,} games, nine contexts to a write: peak {peak:.0f} calls a second; {len(errors)} errors at half of it"
+    yield f"{GAMES:,} games, nine contexts to a write: at most {peak:.0f} calls a second; {len(errors)} errors at half"
     yield Ratio(f"p99 over p50 in {SECONDS} s at half the peak rate", p99, p50, at_most=5)
     samples = memory.result()
     yield Ratio(

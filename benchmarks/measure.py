@@ -40,7 +40,7 @@ class Ratio:
     def __str__(self) -> str:
         bound = f"at most {self.at_most}" if self.at_most else f"at least {self.at_least}" if self.at_least else ""
         verdict = f" ({bound}: {'met' if self.met else 'MISSED'})" if bound else ""
-        return f"{self.name}: {self.over:,.4g} / {self.under:,.4g} {self.unit} = {self.value:.2f}{verdict}"
+        return f"{self.name}: {self.over:,.3f} / {self.under:,.3f} {self.unit} = {self.value:.2f}{verdict}"
 
 
 # What a benchmark yields: ratios, and remarks.

@@ -44,10 +44,10 @@ def _against_mem0(bench: Bench, peer: Peer) -> Findings:
     for game in games:
         _give(peer, "mem0", game["game"], game["memories"])
     rows = []
-    for game, asked in ((game["game"], asked) for game in games for asked in game["questions"]):
-        their_ms, theirs = peer("mem0", "search", game, asked["query"])
-        our_ms = bench.time("POST", f"games/{game}/recall", {"queries": [asked["query"]]})
-        ours = recalled(bench.api.recall(game, asked["query"]), "id")
+    for name, asked in [(game["game"], each) for game in games for each in game["questions"]]:
+        their_ms, theirs = peer("mem0", "search", name, asked["query"])
+        our_ms = bench.time("POST", f"games/{name}/recall", {"queries": [asked["query"]]})
+        ours = recalled(bench.api.recall(name, asked["query"]), "id")
         rows.append((their_ms, our_ms, evidence_share(ours, asked), evidence_share(theirs, asked)))
     their_times, our_times, our_shares, their_shares = zip(*rows, strict=True)
     yield Ratio("mem0's search p50 over recall's, on locomo", median(their_times), median(our_times), at_least=10)

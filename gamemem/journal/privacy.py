@@ -13,7 +13,7 @@ from memoryhub.core.models import World
 
 def versions_naming(world: World, player: str) -> list[int]:
     """The ids of versions that name the player, and of the earlier versions of those memories, oldest first."""
-    return _with_earlier_versions(Memory.objects.filter(Q(player=player) | Q(author=player), world=world))
+    return _with_earlier_versions(Memory.objects.filter(Q(world=world, player=player) | Q(world=world, author=player)))
 
 
 def erase_memories(world: World, player: str) -> int:

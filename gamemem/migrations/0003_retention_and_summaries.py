@@ -38,10 +38,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='memory',
-            index=models.Index(condition=models.Q(('player__isnull', False)), fields=['player'], name='memory_player'),
+            index=models.Index(condition=models.Q(('player__isnull', False)), fields=['world', 'player'], name='memory_player'),
         ),
         migrations.AddIndex(
             model_name='memory',
-            index=models.Index(condition=models.Q(('author__isnull', False)), fields=['author'], name='memory_author'),
+            index=models.Index(condition=models.Q(('author__isnull', False)), fields=['world', 'author'], name='memory_author'),
         ),
     ]

@@ -33,8 +33,8 @@ class Memory(Version):
     class Meta:
         verbose_name_plural = "memories"
         indexes = [
-            models.Index(fields=["player"], condition=models.Q(player__isnull=False), name="memory_player"),
-            models.Index(fields=["author"], condition=models.Q(author__isnull=False), name="memory_author"),
+            models.Index(fields=["world", "player"], condition=models.Q(player__isnull=False), name="memory_player"),
+            models.Index(fields=["world", "author"], condition=models.Q(author__isnull=False), name="memory_author"),
             models.Index(fields=["world"], condition=models.Q(proposed=True, retracted=False), name="memory_proposed"),
             models.Index(fields=["world", "written_at"], condition=models.Q(previous_id=None), name="memory_first"),
         ]

@@ -12,7 +12,8 @@ def estimate_tokens(text: str) -> int:
     return math.ceil(len(text.encode()) / BYTES_PER_TOKEN)
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen: a context call makes hundreds, and a frozen one takes three times as long to make.
+@dataclass(slots=True)
 class Size:
     """An amount of text, or of room for it. Both measures add up exactly, which tokens would not."""
 

@@ -11,7 +11,7 @@ from gamemem.recall.lines import Entry, piece
 from memoryhub.search.neighbours import Links
 
 # Once this many memories have not fitted, what is left of the budget is too small to be worth the search.
-MOST_MISSES = 60
+MOST_MISSES = 30
 LINE_BREAK = Size.of("\n")
 
 

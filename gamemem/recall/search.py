@@ -2,16 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
 
 from gamemem.recall.visibility import Viewer
 from memoryhub.search import current_model
 from memoryhub.search.embedder import Embedder
 from memoryhub.search.neighbours import Order
+from memoryhub.search.packing import Vectors
 from memoryhub.search.ranking import Query
 
 QUERY_WEIGHTS = (1, 0.5, 0.25, 0.125)
 MOST_EMBEDDED_ON_THE_SPOT = 8
+
+
+# A dialogue's earlier lines come again with every call.
+@lru_cache(maxsize=2048)
+def _embed_query(embedder: Embedder, text: str) -> Vectors:
+    return embedder.embed_query(text)
 
 
 @dataclass(frozen=True)
@@ -35,7 +43,7 @@ class Search:
         """`options` are those of `RecallOptions`. The queries are embedded here, once and outside any lock."""
         embedder = current_model.embedder()
         queries = [
-            Query(text, embedder.embed_query(text) if embedder else None, weight)
+            Query(text, _embed_query(embedder, text) if embedder else None, weight)
             for text, weight in zip(texts, weights, strict=False)
         ]
         viewer = Viewer(options.get("npc"), options.get("player"), options.get("before_turn"))

@@ -1,11 +1,10 @@
 """Queries that run on every request. Building one with the ORM takes many times longer than running it."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
-from typing import Any, Generic, TypeVar
+from functools import cached_property, partial
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections, models
-from django.db.models.sql import Query
+from django.db import DEFAULT_DB_ALIAS, connection, models
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -23,6 +22,14 @@ class Slot(models.Expression):
         return "%s", [self]
 
 
+class _Plan(NamedTuple):
+    model: Any
+    sql: str
+    parameters: Any
+    columns: list[Any]
+    convert: Callable[[Any], Iterator[Any]]
+
+
 class PreparedQuery(Generic[Row]):
     """A queryset that is turned into SQL once, at first use."""
 
@@ -30,26 +37,26 @@ class PreparedQuery(Generic[Row]):
         self._build = build
 
     @cached_property
-    def _plan(self) -> tuple[type[Row], str, Any, list[Any]]:
+    def _plan(self) -> _Plan:
         queryset = self._build()
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         sql, parameters = compiler.as_sql()
-        return queryset.model, sql, parameters, [column for column, _, _ in compiler.select]
+        columns = [column for column, _, _ in compiler.select]
+        # Converters read only the settings of the connection that they came from, so every thread can use them.
+        convert = partial(compiler.apply_converters, converters=compiler.get_converters(columns))
+        return _Plan(queryset.model, sql, parameters, columns, convert)
 
     def tuples(self, **values: str | int) -> Iterator[Any]:
         """The selected columns of each row, as Python values."""
-        model, sql, parameters, columns = self._plan
+        plan = self._plan
+        parameters = [values[given.name] if isinstance(given, Slot) else given for given in plan.parameters]
         with connection.cursor() as cursor:
-            cursor.execute(sql, [values[given.name] if isinstance(given, Slot) else given for given in parameters])
+            cursor.execute(plan.sql, parameters)
             while rows := cursor.fetchmany(ROWS_PER_FETCH):
-                compiler = Query(model).get_compiler(connection=connections[DEFAULT_DB_ALIAS])
-                yield from compiler.apply_converters(rows, compiler.get_converters(columns))
-
-    def all(self, **values: str | int) -> list[Row]:
-        """For a queryset of whole rows of one model."""
-        model, _, _, columns = self._plan
-        names = [column.target.attname for column in columns]
-        return [model.from_db(DEFAULT_DB_ALIAS, names, row) for row in self.tuples(**values)]
+                yield from plan.convert(rows)
 
     def first(self, **values: str | int) -> Row | None:
-        return next(iter(self.all(**values)), None)
+        """For a queryset of whole rows of one model, of which at most one matches."""
+        names = [column.target.attname for column in self._plan.columns]
+        found: list[Row] = [self._plan.model.from_db(DEFAULT_DB_ALIAS, names, row) for row in self.tuples(**values)]
+        return found[0] if found else None

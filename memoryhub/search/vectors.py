@@ -14,7 +14,7 @@ from memoryhub.search.embedder import Embedder
 from memoryhub.search.models import Vector
 from memoryhub.search.packing import Vectors, pack, unpack
 
-INDEX = JobKind("index", queue=BULK, transient=True)
+INDEX = JobKind("index", queue=BULK, transient=True, unhurried=True)
 
 
 def hash_text(text: str) -> str:

@@ -29,6 +29,8 @@ class JobKind:
     atomic: bool = False
     # Upkeep that no caller polls: its row goes once it is done.
     transient: bool = False
+    # Left to the next sweep, so that one run serves all the writes of a few seconds.
+    unhurried: bool = False
 
 
 def enqueue(kind: JobKind, *, world_id: int, payload: dict[str, Any] | None = None) -> Job:
@@ -52,9 +54,10 @@ def _create(kind: JobKind, world_id: int, payload: dict[str, Any], subject: str)
             queue=kind.queue,
             subject=subject,
             payload=payload,
-            due_at=timezone.now() + RESEND_AFTER,
+            due_at=timezone.now() + (timedelta() if kind.unhurried else RESEND_AFTER),
         )
-        transaction.on_commit(partial(nudge, job.id, job.queue))
+        if not kind.unhurried:
+            transaction.on_commit(partial(nudge, job.id, job.queue))
     return job
 
 
