@@ -28,3 +28,8 @@ class Formatter(logging.Formatter):
             parts.append(f"Traceback (most recent call last):\n{frames}{type(error).__qualname__}")
             error = error.__cause__ or error.__context__
         return "\n".join(reversed(parts))
+
+
+def has_exception(record: logging.LogRecord) -> bool:
+    """Django logs every 5xx, each 503 of /ready too. Those of the API are logged with their cause where they arise."""
+    return record.exc_info is not None

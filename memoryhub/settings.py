@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from memoryhub import environment
+from memoryhub import environment, logs
 from memoryhub.dashboard_settings import *  # noqa: F403
 from memoryhub.search.model_files import DEFAULT_MODEL
 
@@ -131,12 +131,12 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"()": "memoryhub.logs.Formatter"}},
+    "formatters": {"plain": {"()": logs.Formatter}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
-        "django.request": {"level": "ERROR"},
+        "django.request": {"level": "ERROR", "filters": [logs.has_exception]},
         "memoryhub": {"level": environment.one_of("MEMORYHUB_LOG_LEVEL", "WARNING", "INFO", "ERROR")},
     },
 }

@@ -30,7 +30,7 @@ MARA, OSRIC = "demo.mara", "demo.osric"
 WREN: dict[str, Any] = {"speaker": "Wren", "player": FIRST_PLAYER, "author": FIRST_PLAYER}
 TAMSIN: dict[str, Any] = {"speaker": "Tamsin", "player": SECOND_PLAYER, "author": SECOND_PLAYER}
 JOURNAL: list[dict[str, Any]] = [
-    {"text": "A storm tore the ferry from its mooring.", "kind": "observation", "time_label": "Storm night"},
+    {"text": "A storm tore the ferry from its mooring.", "kind": "observation"},
     {"text": "I found your sea chart under the pier.", **WREN, "witnesses": [MARA]},
     {"text": "My father drew it. You will never pay for a crossing.", "speaker": "Mara", "player": FIRST_PLAYER},
     {"text": "Fishermen hauled the ferry off the sandbank.", "kind": "observation"},

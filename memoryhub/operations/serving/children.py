@@ -24,6 +24,9 @@ class Child:
     # A file that it creates and holds open. Should that be deleted, it is restarted so that it makes a new one.
     needs: Path | None = None
 
+    def has_its_file(self) -> bool:
+        return self.needs is None or self.needs.exists()
+
 
 def environment() -> dict[str, str]:
     """Children find the same code and the same data, also in a checkout that is not installed."""

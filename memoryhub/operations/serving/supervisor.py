@@ -30,6 +30,7 @@ class _Running:
     family: set[psutil.Process] = field(default_factory=set)
     starts_at: float = 0
     pause: float = 0
+    has_its_file: bool = False
 
 
 class Supervisor:
@@ -79,7 +80,8 @@ class Supervisor:
         elif running.process.poll() is None:
             if now < running.starts_at + STEADY_AFTER_SECONDS:
                 self._note_family(running, running.process.pid)
-            elif running.child.needs and not running.child.needs.exists():
+            had_its_file, running.has_its_file = running.has_its_file, running.child.has_its_file()
+            if had_its_file and not running.has_its_file:
                 running.process.kill()
         elif not self._stopping:
             _end(running.family, grace=0)
