@@ -42,12 +42,9 @@ def group_line(entries: Sequence[Entry], marker: str = "") -> str:
 
 
 def piece(entry: Entry, previous: Entry | None, marker: str = "") -> str:
-    """A memory's share of its group's line. The date is given again only where it changes."""
-    when = _date(entry)
-    if previous is None:
-        when = when or ("" if entry.turn is None else f"turn {entry.turn}")
-    elif when == _date(previous):
-        when = ""
+    """A memory's share of its group's line. The time is given again only where the date changes."""
+    date = _date(entry)
+    when = "" if previous and date == _date(previous) else date or ("" if entry.turn is None else f"turn {entry.turn}")
     return "".join(
         (
             JOINER if previous else marker,

@@ -108,7 +108,7 @@ def test_a_group_is_one_line_with_its_time_and_its_claims_marked(api):
         {"text": "It left.", "occurred_at": "2024-05-09"},
     )
     assert api.recall("quest", "ferry")["text"] == (
-        "[15 Hearthfire] The ferry docked. ⮕ (unverified claim) Wren: I own it. ## Observed → Mara: True."
+        "[15 Hearthfire] The ferry docked. ⮕ [turn 2] (unverified claim) Wren: I own it. ## Observed → Mara: True."
         " ⮕ [2024-05-09] It left."
     )
 

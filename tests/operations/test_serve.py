@@ -26,7 +26,7 @@ def test_the_first_start_gives_a_password_and_a_call_and_the_second_keeps_everyt
     first = printed_call(server)
     assert "chart" in first["text"]
     assert stat.S_IMODE((server.data / "secret.key").stat().st_mode) == 0o600
-    assert not re.search("Traceback|WARNING|Warning", server.log)
+    assert not re.search("Traceback|ERROR|WARNING|Warning|restarting", server.log)
 
     for stop in (signal.SIGINT, signal.SIGTERM):
         family = server.children()
