@@ -102,8 +102,17 @@ def test_a_newer_export_brings_a_copy_up_to_date(rich, load, export):
     rich.write("g", "Later.")
     rich.persona("mara", "Has retired.")
     rich.encounter("osric", "p1", relationship="Cold.")
-    assert counts(load(export(), "copy")) == {"memories": 1, "updated": 3, "retracted": 3}
+    rich.encounter("osric", "p2", confirmation="proposed", handoff="This supersedes it.")
+    assert counts(load(export(), "copy")) == {"memories": 1, "proposals": 1, "updated": 4, "retracted": 3}
     assert export("copy") == export()
+
+
+def test_of_two_proposals_for_one_player_only_the_newer_waits(api, new_api, load, export):
+    for world, handoff in ((new_api("earlier"), "Older."), (api, "Between."), (new_api("later"), "Newer.")):
+        world.encounter("mara", "p1", confirmation="proposed", handoff=handoff)
+    for world, waits in (("earlier", "Between."), ("later", "Newer.")):
+        load(export(world))
+        assert Proposal.objects.get(world__name=api.world, status="waiting").handoff == waits
 
 
 def test_an_export_is_a_game_as_it_was_when_its_turn_came(api, export):

@@ -13,7 +13,7 @@ from gamemem.models import BankEntry
 from memoryhub.core.api.fields import Flag, Id, Items, Number, OneOf, Text, Time, WholeNumber
 from memoryhub.core.api.validation import Strict
 from memoryhub.core.ids import IdRule
-from memoryhub.core.limits import MAX_NAME, MAX_TEXT
+from memoryhub.core.limits import MAX_BODY_BYTES, MAX_NAME, MAX_TEXT
 from memoryhub.core.models import World
 from memoryhub.operations.models import Source
 from npc.bridge.serializers import CheckpointRequest
@@ -143,7 +143,7 @@ class ProposedEncounter(Without, Meeting):
     created_at = Time()
     decided_at = Time(required=False)
     decided_by = Text(150, allow_blank=True)
-    reason = Text(allow_blank=True)
+    reason = Text(MAX_BODY_BYTES, allow_blank=True)
 
 
 RULES: dict[str, type[Strict]] = {

@@ -3,40 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple, Self
+from itertools import chain, count, repeat
 
 from gamemem.journal.services import first_version
 from gamemem.models import Game, Memory, MemoryPresence
-from memoryhub.operations.imports.matching import Matching, shared
+from memoryhub.operations.imports.matching import shared
 from memoryhub.operations.imports.readers.contents import Message, Thread, digest
-from memoryhub.operations.imports.reports import KEPT_EDIT, Report
+from memoryhub.operations.imports.reports import KEPT_EDIT, KEPT_VANISHED, Report
 from memoryhub.operations.imports.staging import IMPORTED, Draft, Stage
+from memoryhub.operations.imports.stamps import GONE, RELEASED, UNDATED, Stamp, match_messages
 
-# The `first_sent` of a memory that an import retracted: should its message come back, it is a new memory.
-RELEASED = "released"
-# In a stamp, for the turn of a message that has left the file while staff's work on it stays.
-GONE = "-" * 7
-
-_KEY = re.compile(rf"({re.escape(IMPORTED)}[0-9a-f]{{10}}\.)([0-9]+)")
-_UNDATED = digest(None, 7)
-
-
-class Stamp(NamedTuple):
-    """A digest of each field as the file last had it. Joined, they are an imported memory's `first_sent`."""
-
-    text: str
-    speaker: str
-    occurred_at: str
-    turn: str
-
-    @classmethod
-    def of(cls, said: Message | Memory) -> Self:
-        return cls(digest(said.text, 12), digest(said.speaker, 6), digest(said.occurred_at, 7), digest(said.turn, 7))
-
-    @classmethod
-    def on(cls, memory: Memory) -> Self:
-        joined = memory.first_sent
-        return cls(joined[:12], joined[12:18], joined[18:25], joined[25:])
+_KEY = re.compile(rf"({re.escape(IMPORTED)}[0-9a-f]{{10}}\.)[0-9]{{1,12}}")
 
 
 def own_prefix(thread: Thread) -> str:
@@ -72,7 +49,7 @@ def _earlier_imports(game: Game | None) -> dict[str, list[MemoryPresence]]:
 
 def _most_alike(earlier: dict[str, list[MemoryPresence]], new: list[Stamp]) -> str | None:
     """It is the same file if a third of its texts are still there, or one message with its speaker and time."""
-    dated = {stamp[:3] for stamp in new if stamp.occurred_at != _UNDATED}
+    dated = {stamp[:3] for stamp in new if stamp.occurred_at != UNDATED}
     alike = {}
     for prefix, presences in earlier.items():
         old = [Stamp.on(presence.version) for presence in presences if presence.version.first_sent != RELEASED]
@@ -82,41 +59,45 @@ def _most_alike(earlier: dict[str, list[MemoryPresence]], new: list[Stamp]) -> s
     return max(alike, key=alike.__getitem__, default=None)
 
 
-def _match(old: list[Stamp], new: list[Stamp]) -> Matching:
-    matching = Matching()
-    said_before, said_now = [stamp[:3] for stamp in old], [stamp[:3] for stamp in new]
-    matching.unique(said_before, said_now)
-    matching.in_place(said_before, said_now)
-    matching.in_place([stamp.text for stamp in old], [stamp.text for stamp in new])
-    # Editing a message leaves its speaker and its time.
-    matching.in_place([None if stamp.turn == GONE else stamp[1:3] for stamp in old], [stamp[1:3] for stamp in new])
-    return matching
-
-
 def _drafts(
     world_id: int, prefix: str, earlier: list[MemoryPresence], thread: Thread, stamps: list[Stamp], report: Report
 ) -> Iterator[Draft]:
-    number = max((int(presence.key.removeprefix(prefix)) for presence in earlier), default=0)
+    numbers = count(1 + max((int(presence.key.removeprefix(prefix)) for presence in earlier), default=0))
     old = [presence for presence in earlier if presence.version.first_sent != RELEASED]
-    matching = _match([Stamp.on(presence.version) for presence in old], stamps)
-    for index in matching.vanished(len(old)):
-        if version := _without_its_message(old[index], report):
-            yield Draft(old[index].key, version, old[index].position, old[index])
-    # The file's messages take the places that they had between them, in the file's order, and then new ones.
-    places = iter(sorted(old[index].position for index in matching.old_of.values()))
-    for index, (message, stamp) in enumerate(zip(thread.messages, stamps, strict=True)):
-        position = next(places, None)
-        if index in matching.old_of:
-            presence = old[matching.old_of[index]]
-            version = _brought_up_to_date(presence, message, stamp, report)
-            if version is not presence.version or position != presence.position:
-                yield Draft(presence.key, version, position, presence)
+    matching = match_messages([Stamp.on(presence.version) for presence in old], stamps)
+    # What has left the file but stays here goes on following the message that it followed.
+    staying: dict[int, list[Draft]] = defaultdict(list)
+    paired, predecessor = set(matching.old_of.values()), -1
+    for index, presence in enumerate(old):
+        if index in paired:
+            predecessor = index
+        elif (version := _without_its_message(presence, report)).first_sent == RELEASED:
+            yield Draft(presence.key, version, presence.position, presence)
         else:
-            number += 1
-            report.memories += 1
-            version = first_version(world_id, {**message._asdict(), "kind": thread.kind})
-            version.first_sent = "".join(stamp)
-            yield Draft(f"{prefix}{number}", version, position)
+            staying[predecessor].append(Draft(presence.key, version, replaces=presence))
+    held = [old[index] for index in paired] + [draft.replaces for drafts in staying.values() for draft in drafts]
+
+    def in_order() -> Iterator[Draft]:
+        yield from staying[-1]
+        for index, (message, stamp) in enumerate(zip(thread.messages, stamps, strict=True)):
+            if (known := matching.old_of.get(index)) is not None:
+                yield Draft(old[known].key, _brought_up_to_date(old[known], message, stamp, report), None, old[known])
+                yield from staying.get(known, ())
+            else:
+                report.memories += 1
+                version = first_version(world_id, {**message._asdict(), "kind": thread.kind})
+                version.first_sent = "".join(stamp)
+                yield Draft(f"{prefix}{next(numbers)}", version)
+
+    yield from _placed(in_order(), sorted(presence.position for presence in held if presence))
+
+
+def _placed(drafts: Iterator[Draft], places: list[int]) -> Iterator[Draft]:
+    """The file's memories take the places that they had between them, and then new ones. Only changes are given."""
+    for draft, position in zip(drafts, chain(places, repeat(None)), strict=False):
+        was = draft.replaces
+        if was is None or draft.version is not was.version or position != was.position:
+            yield draft._replace(position=position)
 
 
 def _brought_up_to_date(presence: MemoryPresence, message: Message, theirs: Stamp, report: Report) -> Memory:
@@ -139,14 +120,14 @@ def _brought_up_to_date(presence: MemoryPresence, message: Message, theirs: Stam
     return memory.successor(**changes, text_hash=text_hash, first_sent="".join(theirs))
 
 
-def _without_its_message(presence: MemoryPresence, report: Report) -> Memory | None:
+def _without_its_message(presence: MemoryPresence, report: Report) -> Memory:
     memory = presence.version
     base = Stamp.on(memory)
     if base.turn == GONE:
-        return None
+        return memory
     if not memory.retracted:
         if Stamp.of(memory).text == base.text:
             report.retracted += 1
             return memory.successor(retracted=True, first_sent=RELEASED)
-        report.skip(presence.key, "It has left the file, and stays because it was edited here.")
+        report.skip(presence.key, KEPT_VANISHED)
     return memory.successor(first_sent="".join(base._replace(turn=GONE)))

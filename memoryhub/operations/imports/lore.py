@@ -9,7 +9,7 @@ from memoryhub.core.batches import batched
 from memoryhub.core.models import World
 from memoryhub.operations.imports.matching import Matching, shared
 from memoryhub.operations.imports.readers.contents import Lore, digest
-from memoryhub.operations.imports.reports import KEPT_EDIT, Options, Report
+from memoryhub.operations.imports.reports import KEPT_EDIT, KEPT_VANISHED, Options, Report
 from memoryhub.operations.models import Source
 
 OPENING_WORDS = 3
@@ -79,16 +79,21 @@ def update_lore(source: Source, lore: Sequence[Lore], npc: str | None, report: R
     old = {lore_id: Stamp.parse(joined) for lore_id, joined in source.items}
     old_ids, stamps = list(old), [Stamp.of(entry) for entry in lore]
     matching = _recognised(list(old.values()), stamps)
-    matching.in_place([stamp.fields["keys"] for stamp in old.values()], [stamp.fields["keys"] for stamp in stamps])
     prefix = f"import.{digest([source.kind, source.key], 10)}."
     with changing_lore(source.world):
         stored = {entry.key: entry for entry in source.world.lore.filter(key__startswith=prefix)}
+        # By its place alone, a new entry is never taken for one that staff worked on: it would be lost.
+        untouched = {key for key in old.keys() & stored if digest(stored[key].text, FIELD_DIGEST) == old[key].text}
+        old_keys = [stamp.fields["keys"] if key in untouched else None for key, stamp in old.items()]
+        matching.in_place(old_keys, [stamp.fields["keys"] for stamp in stamps])
         added = []
         source.items = []
         for index, (entry, stamp) in enumerate(zip(lore, stamps, strict=True)):
             if index in matching.old_of:
                 lore_id = old_ids[matching.old_of[index]]
-                if lore_id in stored and stamp != old[lore_id]:
+                if lore_id not in stored:
+                    report.skip(lore_id, "It was deleted here, and is not brought back.")
+                elif stamp != old[lore_id]:
                     _update(source.world, stored[lore_id], entry, old[lore_id], report)
             else:
                 lore_id = _next_id(source, prefix, stored)
@@ -96,7 +101,10 @@ def update_lore(source: Source, lore: Sequence[Lore], npc: str | None, report: R
             source.items.append([lore_id, str(stamp)])
         LoreEntry.objects.bulk_create(added, batch_size=1000)
         report.lore += len(added)
-        _retract(source, {old_ids[index]: old[old_ids[index]] for index in matching.vanished(len(old))}, stored, report)
+        vanished = {old_ids[index] for index in matching.vanished(len(old))}
+        report.retracted += delete_entries(source.world, sorted(vanished & untouched))
+        for lore_id in sorted(vanished & stored.keys() - untouched):
+            report.skip(lore_id, KEPT_VANISHED)
         source.save()
 
 
@@ -123,16 +131,6 @@ def _update(world: World, stored: LoreEntry, lore: Lore, base: Stamp, report: Re
         corrected.pk = stored.pk
         corrected.save()
         report.updated += 1
-
-
-def _retract(source: Source, vanished: dict[str, Stamp], stored: dict[str, LoreEntry], report: Report) -> None:
-    unedited = []
-    for entry in (stored[lore_id] for lore_id in vanished if lore_id in stored):
-        if digest(entry.text, FIELD_DIGEST) == vanished[entry.key].text:
-            unedited.append(entry.key)
-        else:
-            report.skip(entry.key, "It has left the file, and stays because it was edited here.")
-    report.retracted += delete_entries(source.world, unedited)
 
 
 def delete_entries(world: World, lore_ids: Sequence[str]) -> int:

@@ -9,6 +9,7 @@ from memoryhub.core.limits import MAX_NAME
 from memoryhub.operations.imports.readers.contents import Skipped
 
 MOST_SKIPPED = 1000
+KEPT_VANISHED = "It has left the file, and stays because it was edited here."
 KEPT_EDIT = "It differs here and in the file. What is here stays."
 
 

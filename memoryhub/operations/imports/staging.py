@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from django.conf import settings
+from django.db import connection
 
-from gamemem.games.revisions import GameRef, changing
+from gamemem.games.revisions import Change, GameRef, changing
 from gamemem.journal.embedding import request_embedding
 from gamemem.journal.services import apply_retraction, journal, summaries_of
 from gamemem.models import Game, Memory, MemoryPresence
@@ -43,8 +44,13 @@ class Draft(NamedTuple):
 
     @property
     def outdates_summaries(self) -> bool:
-        old = self.replaces and self.replaces.version
-        return bool(old and (old.text_hash, old.retracted) != (self.version.text_hash, self.version.retracted))
+        """A summary must say what its sources say, and come no earlier than they do."""
+        if self.replaces is None:
+            return False
+        old, new = self.replaces.version, self.version
+        changed = {name for name, value in new.content().items() if value != getattr(old, name)} - {"pinned", "turn"}
+        is_later = self.position is None or self.position > self.replaces.position or (new.turn or 0) > (old.turn or 0)
+        return bool(changed) or new.retracted or is_later
 
 
 @dataclass
@@ -68,15 +74,20 @@ class StagedJournal:
             change.remove([MemoryPresence(id=presence_id) for presence_id in self.departures])
             for summary in summaries_of(self.outdated, journal(game)) if self.outdated else ():
                 apply_retraction(change, summary)
-            for batch in batched(self.arrivals, 5000):
-                presences = []
-                for key, version_id, position in batch:
-                    game.last_position += position is None
-                    presences.append(
-                        MemoryPresence(key=key, version_id=version_id, position=position or game.last_position)
-                    )
-                change.admit(presences)
+            self._admit(change)
             request_embedding(game)
+
+    def _admit(self, change: Change) -> None:
+        """As `Change.admit`, without a model for each row: other writers wait for this, and it is far quicker."""
+        game, columns = change.game, ("key", "version_id", "position", "game_id", "since")
+        insert = f"INSERT INTO {MemoryPresence._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
+        rows = []
+        for key, version_id, position in self.arrivals:
+            game.last_position += position is None
+            rows.append((key, version_id, position or game.last_position, game.pk, change.revision))
+        with connection.cursor() as cursor:
+            cursor.executemany(f"{insert} VALUES (%s, %s, %s, %s, %s)", rows)
+        change.mark_changed()
 
     def _check_unchanged(self, game: Game) -> None:
         """The game may go on writing memories of its own meanwhile."""

@@ -1,5 +1,7 @@
 """A character from its description, whichever program it came from."""
 
+import re
+import unicodedata
 from collections.abc import Mapping
 from itertools import islice
 
@@ -22,6 +24,11 @@ def describe(node: Node, name: str, parts: Mapping[str, str], names: Names) -> C
         node.skip("Macros other than {{char}} and {{user}} are not run, and stay as written.")
     passages = [Lore(text) for text in prose.passages(whole)] if len(whole) > PERSONA else []
     description = next(filter(None, parts.values()), "")
-    sentences = filter(None, (" ".join(sentence.split()) for sentence in prose.SENTENCE_END.split(description + " ")))
+    sentences = filter(None, map(_words, prose.SENTENCE_END.split(description)))
     lengths = {digest(sentence): len(sentence) for sentence in islice(sentences, SENTENCES_COMPARED)}
     return Character(name, next(prose.pieces(whole, PERSONA)), passages, lengths)
+
+
+def _words(sentence: str) -> str:
+    """Without the spaces, quotes and encodings of accents that an editor may change on saving."""
+    return re.sub(r"\W+", "", unicodedata.normalize("NFKC", sentence))

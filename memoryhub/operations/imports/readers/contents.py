@@ -10,6 +10,8 @@ from gamemem.bank.entry import GameMemory
 
 MAX_ENTRIES = 500_000
 
+_CANONICAL = json.JSONEncoder(default=str, sort_keys=True)
+
 
 class UnreadableFile(Exception):
     """The only error that a reader raises. It names a cause and a position, and never quotes the file."""
@@ -84,4 +86,4 @@ class Contents:
 
 def digest(value: object, length: int = 12) -> str:
     """Of a JSON value or a time."""
-    return hashlib.sha256(json.dumps(value, default=str, sort_keys=True).encode()).hexdigest()[:length]
+    return hashlib.sha256(_CANONICAL.encode(value).encode()).hexdigest()[:length]

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import IO
 
 from memoryhub.operations.exports.version import FORMAT
@@ -31,6 +31,7 @@ DOCUMENTS = (
 
 # Prose may start with "{{char}}" or "[Setting: a harbour]", which JSON never does.
 _JSON_START = re.compile(r"""\s*(\{(?!\{)|\[\s*([\[{]\s*["\[\]}]|"[^"]*"\s*,|\]|\{?\s*$|-?[\d.]+\s*(,|\]\s*$)))""")
+_PREAMBLE = re.compile(r"\s*(```|//|/\*|#)")
 _EXPORT_START = b'{"format":"%s"' % FORMAT.encode()
 
 
@@ -47,6 +48,7 @@ def read_file(file: IO[bytes], names: Names) -> Contents | WorldExport:
     if not opening:
         raise UnreadableFile("The file is empty.")
     if not _JSON_START.match(opening[0]):
+        _refuse_wrapped_json(file)
         return plain_text.read(decoding.lines(file))
     first, second = _alone(opening[0]), _alone("".join(opening[1:]))
     if world_export.recognises(first):
@@ -55,6 +57,13 @@ def read_file(file: IO[bytes], names: Names) -> Contents | WorldExport:
         return chat.read(decoding.lines(file))
     is_whole = first.value is not None and len(opening) == 1
     return _read_document(first if is_whole else Node(decoding.json_document(file), "", []), names)
+
+
+def _refuse_wrapped_json(file: IO[bytes]) -> None:
+    """JSON pasted with a code fence or a comment before it would otherwise become lore."""
+    number, line = next(dropwhile(lambda line: _PREAMBLE.match(line[1]), decoding.lines(file)), (0, ""))
+    if _JSON_START.match(line):
+        raise UnreadableFile(f"JSON starts on line {number}, after a comment or a code fence. Remove those.")
 
 
 def _alone(line: str) -> Node:

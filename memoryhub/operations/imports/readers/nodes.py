@@ -1,6 +1,7 @@
 """Walks another program's JSON, so that a value of the wrong type is refused with its place."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Any, NoReturn, Self
 
@@ -54,7 +55,7 @@ class Node:
         return text.replace("\r\n", "\n").strip()
 
     def name(self) -> str:
-        name = self.text()
+        name = unicodedata.normalize("NFC", self.text())
         if len(name) > MAX_NAME:
             self.skip(f"It was cut to {MAX_NAME} characters.")
         return name[:MAX_NAME].strip()
