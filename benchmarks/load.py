@@ -10,7 +10,6 @@ from queue import SimpleQueue
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import psutil
 
 from benchmarks.context import VIEW, dialogue
 from benchmarks.journals import journal, line
@@ -108,5 +107,5 @@ def _steady_load(bench: Bench) -> Findings:
 def _memory_over_time(server: Server) -> Iterator[float]:
     for sample in range(6):
         time.sleep(SECONDS / 5 if sample else 0)
-        everything = [psutil.Process(server.process.pid), *server.children()]
+        everything = server.everything()
         yield sum(process.memory_full_info().pss for process in everything) / 1e6

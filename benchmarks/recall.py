@@ -1,6 +1,7 @@
 """Whether recall stays fast as a game grows tenfold, and how far it is from the floor."""
 
 import random
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -23,7 +24,7 @@ def run(bench: Bench) -> Findings:
     cold = time_recall(bench, games[LARGE], dice)
 
     vectors = np.random.default_rng(1).random((LARGE, 384), np.float32)
-    floor = {
+    floor: dict[str, Callable[[], float]] = {
         "embedding": lambda: stopwatch(partial(embedder().embed_query, question(dice))),
         "scan": lambda: stopwatch(lambda: vectors @ vectors[0]),
         "request": partial(bench.time, "GET", "games/empty/summary"),

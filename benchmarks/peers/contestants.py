@@ -9,7 +9,7 @@ import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 MODEL, TOKENIZER, FOLDER = map(Path, sys.argv[1:])
 os.environ.update(MEM0_TELEMETRY="False", ANONYMIZED_TELEMETRY="False", HF_HUB_OFFLINE="1", MEM0_DIR=str(FOLDER))
@@ -30,7 +30,7 @@ class SameEmbedder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(str(MODEL), options)
-        self._tokenizer: Any = Tokenizer.from_file(str(TOKENIZER))
+        self._tokenizer = cast(Any, Tokenizer).from_file(str(TOKENIZER))  # an older version than MemoryHub's
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(256)
 

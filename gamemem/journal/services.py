@@ -79,15 +79,18 @@ def first_version(world_id: int, given: Mapping[str, Any]) -> Memory:
 def append_memories(change: Change, memories: Mapping[str, Memory]) -> None:
     if not memories:
         return
-    held, limit = change.game.memory_count, settings.MAX_MEMORIES_PER_GAME
-    if held + len(memories) > limit:
-        raise GameFull(
-            f"The game holds {held:,} memories, and {len(memories):,} more would pass the limit of {limit:,} "
-            "(MEMORYHUB_MAX_MEMORIES_PER_GAME)."
-        )
+    check_room(change.game.memory_count, len(memories))
     change.game.memory_count += len(memories)
     change.append(MemoryPresence, memories)
     request_embedding(change.game)
+
+
+def check_room(held: int, growth: int) -> None:
+    if growth > 0 and held + growth > settings.MAX_MEMORIES_PER_GAME:
+        raise GameFull(
+            f"That would bring the game to {held + growth:,} memories, past the limit of "
+            f"{settings.MAX_MEMORIES_PER_GAME:,} (MEMORYHUB_MAX_MEMORIES_PER_GAME)."
+        )
 
 
 def correct_memory(ref: GameRef, memory_id: str, changes: Mapping[str, Any]) -> MemoryPresence:

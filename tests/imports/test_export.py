@@ -8,7 +8,8 @@ import pytest
 from gamemem.models import Game, Memory
 from memoryhub.core.errors import InvalidParams
 from memoryhub.core.models import World
-from memoryhub.operations.exports.writing import export_world, write_atomically
+from memoryhub.operations.exports.writing import export_world
+from memoryhub.operations.files import writing_whole
 from npc.models import Proposal
 from npc.proposals.services import is_overtaken, reject, standing_snapshot
 from tests.imports.files import card, chat, counts
@@ -152,6 +153,6 @@ def test_a_failed_export_leaves_the_earlier_file(tmp_path):
         raise OSError("The disk is full.")
 
     (target := tmp_path / "world.jsonl").write_text("earlier")
-    with pytest.raises(OSError, match="full"):
-        write_atomically(target, failing())
+    with pytest.raises(OSError, match="full"), writing_whole(target) as file:
+        file.writelines(failing())
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("world.jsonl", "earlier")]

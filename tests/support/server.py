@@ -107,6 +107,9 @@ class Server:
         family = psutil.Process(self.process.pid).children(recursive=True)
         return [child for child in family if is_alive(child) and containing in " ".join(child.cmdline())]
 
+    def everything(self):
+        return [psutil.Process(self.process.pid), *self.children()]
+
     def freeze(self, process):
         """Suspends a child between two transactions: one that held a lock would stop the other writers too."""
         with ExitStack() as locks:

@@ -1,9 +1,7 @@
 """Writes a backup of the whole installation, while it runs."""
 
-import os
 import zipfile
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 import orjson
 from django.conf import settings
@@ -14,10 +12,11 @@ from django.utils import timezone
 from memoryhub.core.errors import InvalidParams
 from memoryhub.core.transactions import read_snapshot
 from memoryhub.operations.backups import archive
+from memoryhub.operations.files import writing_whole
 
 
 def write_backup(path: Path) -> archive.Manifest:
-    """The file appears whole or not at all, and only its owner can read it. The database is not migrated first."""
+    """The database is not migrated first, so this is also the way to keep it as it was before an upgrade."""
     loader = MigrationLoader(connection)
     migrations = sorted(key for key in loader.applied_migrations if key in loader.graph.nodes)
     if not migrations:
@@ -26,18 +25,8 @@ def write_backup(path: Path) -> archive.Manifest:
         raise InvalidParams(f"There is no folder {path.parent}.")
     if path.exists() and path.stat().st_size and not zipfile.is_zipfile(path):
         raise InvalidParams(f"{path} exists and is not an earlier backup, so it is not overwritten.")
-    with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as draft:
-        try:
-            with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
-                manifest = _fill(file, migrations)
-            draft.flush()
-            os.fsync(draft.fileno())
-            draft.close()
-            Path(draft.name).replace(path)
-        finally:
-            draft.close()
-            Path(draft.name).unlink(missing_ok=True)
-    return manifest
+    with writing_whole(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
+        return _fill(file, migrations)
 
 
 def _fill(file: zipfile.ZipFile, migrations: list[archive.Migration]) -> archive.Manifest:

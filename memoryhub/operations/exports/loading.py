@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from gamemem.journal.services import find_memories, first_version
+from gamemem.journal.services import check_room, find_memories, first_version
 from gamemem.models import Game, Memory
 from memoryhub.core.api.validation import validate
 from memoryhub.core.batches import batched
@@ -16,7 +16,7 @@ from memoryhub.operations.exports.records import RULES
 from memoryhub.operations.imports.readers.contents import UnreadableFile
 from memoryhub.operations.imports.readers.world_export import WorldExport
 from memoryhub.operations.imports.reports import KEPT_EDIT, Options, Report
-from memoryhub.operations.imports.staging import Draft, Stage, check_room
+from memoryhub.operations.imports.staging import Draft, Stage
 
 JOURNAL = ("memory", "retracted_memory")
 IDENTITY = ("game", "id", "npc", "player", "kind", "key", "tier", "label", "episode_id", "answer_id")

@@ -1,9 +1,6 @@
 """A world's present state as JSON Lines. Equal worlds give equal bytes: it names neither the world nor the time."""
 
-import os
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from tempfile import NamedTemporaryFile
+from collections.abc import Iterator
 from typing import Any
 
 from feedback.transfer import export_feedback, export_trajectories
@@ -105,16 +102,3 @@ def _proposal(world: World, proposal: Proposal) -> dict[str, Any]:
         **_of(proposal, "status", "first_sent", "created_at", "decided_at", "decided_by", "reason"),
         "overtaken": proposal.status == Proposal.Status.WAITING and is_overtaken(proposal, standing_snapshot(proposal)),
     }
-
-
-def write_atomically(path: Path, pieces: Iterable[bytes]) -> None:
-    """The file appears whole or not at all, readable by its owner alone."""
-    with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as draft:
-        try:
-            draft.writelines(pieces)
-            draft.flush()
-            os.fsync(draft.fileno())
-            draft.close()
-            Path(draft.name).replace(path)
-        finally:
-            Path(draft.name).unlink(missing_ok=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from gamemem.journal.services import check_room
 from memoryhub.core import ids
 from memoryhub.core.errors import InvalidParams
 from memoryhub.core.models import World
@@ -9,7 +10,7 @@ from memoryhub.operations.imports import banks, characters, decisions, journals,
 from memoryhub.operations.imports.readers import chat, plain_text
 from memoryhub.operations.imports.readers.contents import Contents, Message, Thread
 from memoryhub.operations.imports.reports import Options, Report
-from memoryhub.operations.imports.staging import Stage, check_room
+from memoryhub.operations.imports.staging import Stage
 
 MAX_LORE = 50_000
 MAX_CHARACTERS = 2000

@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from django.conf import settings
 from django.db import connection
 
 from gamemem.games.revisions import Change, GameRef, changing
 from gamemem.journal.embedding import request_embedding
-from gamemem.journal.services import apply_retraction, journal, summaries_of
+from gamemem.journal.services import apply_retraction, check_room, journal, summaries_of
 from gamemem.models import Game, Memory, MemoryPresence
 from memoryhub.core.batches import batched
-from memoryhub.core.errors import Conflict, GameFull
+from memoryhub.core.errors import Conflict
 from memoryhub.core.models import World
 from memoryhub.core.transactions import write_transaction
 
@@ -21,14 +20,6 @@ IMPORTED = "import."
 
 class Overtaken(Conflict):
     """What the import was planned on has changed since."""
-
-
-def check_room(held: int, growth: int) -> None:
-    if growth > 0 and held + growth > settings.MAX_MEMORIES_PER_GAME:
-        raise GameFull(
-            f"The import would bring a game to {held + growth:,} memories, past the limit of "
-            f"{settings.MAX_MEMORIES_PER_GAME:,} (MEMORYHUB_MAX_MEMORIES_PER_GAME)."
-        )
 
 
 class Draft(NamedTuple):

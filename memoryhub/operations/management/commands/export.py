@@ -8,7 +8,8 @@ from memoryhub.core.errors import InvalidParams
 from memoryhub.core.worlds import get_world
 from memoryhub.operations.exports import redis_banks
 from memoryhub.operations.exports.version import VERSION
-from memoryhub.operations.exports.writing import export_world, write_atomically
+from memoryhub.operations.exports.writing import export_world
+from memoryhub.operations.files import writing_whole
 
 
 class Command(HubCommand):
@@ -26,5 +27,6 @@ class Command(HubCommand):
         path = Path(target).resolve()
         if not path.parent.is_dir() or (path.exists() and not path.is_file()):
             raise InvalidParams(f"{target!r} must name an ordinary file, in a folder that exists.")
-        write_atomically(path, export_world(get_world(world)))
+        with writing_whole(path) as file:
+            file.writelines(export_world(get_world(world)))
         self.stdout.write(json.dumps({"format": "memoryhub", "version": VERSION, "bytes": path.stat().st_size}))
