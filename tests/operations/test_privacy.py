@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from memoryhub.core.models import World
+from memoryhub.operations.dashboard import audit
+from memoryhub.operations.dashboard.models import AuditEntry
 from tests.support.api import recalled
 from tests.support.jobs import run_jobs
 
@@ -40,6 +43,7 @@ def test_an_export_has_all_that_names_the_player_and_nothing_of_others(api, outs
 @pytest.mark.django_db(transaction=True)  # SQLite cannot be scrubbed inside a transaction
 def test_erasure_reaches_saves_forks_and_history_and_spares_everyone_else(api, outsider):
     leave_traces(api)
+    audit.record(World.objects.get(name=api.world), "reviewer", "rejected", audit.Subject(ANN, ANN), note=WORDS)
     outsider.write("quest", {"text": f"{WORDS} elsewhere", "player": ANN})
     everything = {"npc": "*", "player": "*", "limit": 100}
     assert len(recalled(api.recall("quest", WORDS, **everything))) == 41
@@ -50,6 +54,7 @@ def test_erasure_reaches_saves_forks_and_history_and_spares_everyone_else(api, o
     for game in ("quest", "branch"):
         assert len(recalled(api.recall(game, WORDS, **everything))) == api.get(f"games/{game}")["memories"] == 40
         assert api.snapshot("mara", ANN, game) is None
+    assert list(AuditEntry.objects.values_list("action", "subject", "note")) == [("rejected", "(erased)", "")]
     api.refusal(404, "GET", "games/quest/memories/own/history")
     assert WORDS not in json.dumps([api.get(f"players/{ANN}/export"), api.get(f"jobs/{job}")])
     assert (api.snapshot("mara", "bob")["relationship"], len(outsider.journal("quest"))) == ("A friend.", 1)

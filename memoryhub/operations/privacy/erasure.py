@@ -8,6 +8,7 @@ from memoryhub.celery import BULK
 from memoryhub.core.jobs.queue import JobKind, enqueue
 from memoryhub.core.models import Job, World
 from memoryhub.core.transactions import scrub_deleted_bytes, write_transaction
+from memoryhub.operations.dashboard import audit
 from npc.models import Encounter, EncounterPresence
 
 ERASE = JobKind("erase_player", queue=BULK)
@@ -33,6 +34,7 @@ def _erase_rows(world: World, player: str) -> dict[str, int]:
     list(Game.scopes.filter(world=world).order_by("pk").select_for_update().values_list("pk"))
     encounters = Encounter.objects.filter(world=world, player=player)
     EncounterPresence.objects.filter(version__in=encounters).delete()
+    audit.forget_player(world, player)
     return {
         "memories": erase_memories(world, player),
         "encounters": encounters.delete()[0],
