@@ -8,7 +8,7 @@ from django.http import HttpResponseBase
 from memoryhub.core import ids
 from memoryhub.core.api.rendering import to_json
 from memoryhub.core.errors import InvalidParams
-from memoryhub.operations.dashboard.audit import Subject, forget_player
+from memoryhub.operations.dashboard.audit import Subject
 from memoryhub.operations.dashboard.forms import HubForm
 from memoryhub.operations.dashboard.models import Role
 from memoryhub.operations.dashboard.pages.base import Context, WorldPage, action, download
@@ -59,7 +59,6 @@ class PlayersPage(WorldPage):
         if self.sent(ErasureForm).valid()["again"] != self.player:
             raise InvalidParams.of({"again": "The two ids differ, so nobody was erased."})
         job = request_erasure(self.world, self.player)
-        forget_player(self.world, self.player)
         self.record("erased a player", f"job {job.pk}")
         return self.done("The player is being erased.", self.url("job", job.pk))
 
