@@ -9,10 +9,10 @@ from gamemem.lore.keys import tokens_of
 from gamemem.lore.matching import Lore, LoreIndex, MatchedLore
 from gamemem.models import Lorebook, LoreEntry
 from gamemem.recall.cache import cache
-from gamemem.recall.search import MOST_EMBEDDED_ON_THE_SPOT, Search
+from gamemem.recall.search import Search
 from memoryhub.core.models import World
 from memoryhub.core.prepared import PreparedQuery, Slot
-from memoryhub.search.vectors import Shelf
+from memoryhub.search.vectors import MOST_EMBEDDED_ON_THE_SPOT, Shelf
 
 _STAMP = PreparedQuery(lambda: Lorebook.objects.filter(world__id__exact=Slot("world")).values_list("stamp"))
 

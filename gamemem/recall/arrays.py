@@ -8,7 +8,7 @@ import numpy as np
 
 from gamemem.recall.lines import Entry, gist
 from gamemem.recall.visibility import Audience, Viewer, Visibility
-from memoryhub.search.corpus import Column, Corpus, Document, Rows
+from memoryhub.search.corpus import Column, Corpus, Document, Rows, embedding_text
 from memoryhub.search.packing import Vectors
 
 BYTES_PER_ENTRY = 300  # besides its text
@@ -27,6 +27,7 @@ class JournalArrays:
         self.corpus = Corpus()
         self.entries: list[Entry] = []
         self.presence_ids = Column(np.int64)
+        self.lengths = Column(np.int32)
         self.pinned = Column(bool)
         self.embedded = Column(bool)
         self.gone_count = 0
@@ -51,6 +52,7 @@ class JournalArrays:
         rows = self.corpus.extend(Document(e.text, e.speaker, e.occurred_at, e.time_label) for e in entries)
         self.entries += entries
         self.presence_ids.extend([row.presence_id for row in stored])
+        self.lengths.extend([len(embedding_text(entry.speaker, entry.text)) for entry in entries])
         self.pinned.extend([entry.pinned for entry in entries])
         self.embedded.extend([False] * len(stored))
         self._visibility.extend([row.audience for row in stored])

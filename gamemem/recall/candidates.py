@@ -1,6 +1,6 @@
 """What a strategy chooses from, and what it hands back. Memories are named by their index among the visible ones."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,14 +10,15 @@ from gamemem.recall.budget import Size
 from gamemem.recall.lines import Entry, piece
 from memoryhub.search.neighbours import Links
 
-# Once this many memories have not fitted, what is left of the budget is too small to be worth the search.
-MOST_MISSES = 30
+# Once this many memories have not fitted, a pass over the candidates ends.
+MOST_MISSES = 15
 LINE_BREAK = Size.of("\n")
 
 
 @dataclass(frozen=True)
 class Candidates:
     scores: NDArray[np.float64]
+    lengths: NDArray[np.int32]  # of speaker and text, in characters
     links: Links
     entry: Callable[[int], Entry]
     marker: str = ""
@@ -25,14 +26,12 @@ class Candidates:
     identity: Callable[[int], Hashable] = int
 
     def best_first(self) -> Iterator[int]:
-        """Ties go by journal order. Sorts only as far as it is read."""
-        done, wanted = 0, 64
-        while done < len(self.scores):
-            floor = np.partition(self.scores, -wanted)[-wanted] if wanted < len(self.scores) else -np.inf
-            best = np.flatnonzero(self.scores >= floor)
-            ordered = best[np.argsort(-self.scores[best], kind="stable")][:wanted]
-            yield from ordered[done:].tolist()
-            done, wanted = len(ordered), wanted * 8
+        return _best_first(self.scores)
+
+    def short_enough(self, room: Size) -> Iterator[int]:
+        """Best first, of those whose bare words would fit. It finds a short memory behind any number of long ones."""
+        indexes = np.flatnonzero(self.lengths < min(room.chars, room.utf8))
+        return (int(indexes[place]) for place in _best_first(self.scores[indexes]))
 
     def size(self, index: int, previous: int | None = None) -> Size:
         """What a memory adds to the text when it follows `previous`, or else starts a line."""
@@ -40,8 +39,21 @@ class Candidates:
             return Size.of(piece(self.entry(index), None, self.marker)) + LINE_BREAK
         return Size.of(piece(self.entry(index), self.entry(previous)))
 
-    def line_size(self, members: Sequence[int]) -> Size:
-        return sum(map(self.size, members, [None, *members]), Size())
+    def growth(self, index: int, before: int | None, after: int | None) -> Size:
+        """What a memory adds to the text beside these neighbours, which are in it already."""
+        own = self.size(index, before)
+        return own if after is None else own + self.size(after, index) - self.size(after)
+
+
+def _best_first(scores: NDArray[np.float64]) -> Iterator[int]:
+    """Ties go by journal order. Sorts only as far as it is read."""
+    done, wanted = 0, 64
+    while done < len(scores):
+        floor = np.partition(scores, -wanted)[-wanted] if wanted < len(scores) else -np.inf
+        best = np.flatnonzero(scores >= floor)
+        ordered = best[np.argsort(-scores[best], kind="stable")][:wanted]
+        yield from ordered[done:].tolist()
+        done, wanted = len(ordered), wanted * 8
 
 
 @dataclass

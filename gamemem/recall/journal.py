@@ -14,11 +14,12 @@ from gamemem.recall.budget import Size
 from gamemem.recall.cache import cache
 from gamemem.recall.candidates import Candidates
 from gamemem.recall.loading import LoadedJournal
-from gamemem.recall.search import MOST_EMBEDDED_ON_THE_SPOT, Search
+from gamemem.recall.search import Search
 from memoryhub.search.corpus import Rows, embedding_text
 from memoryhub.search.embedder import Embedder
 from memoryhub.search.neighbours import link
 from memoryhub.search.ranking import rank
+from memoryhub.search.vectors import MOST_EMBEDDED_ON_THE_SPOT
 
 STRATEGIES = {"ranked": ranked.select, "seeds": seeds.select}
 
@@ -47,6 +48,7 @@ def search_journal(
         ranking = rank(arrays.corpus, rows, search.queries, links)
         candidates = Candidates(
             scores=_with_pins_first(ranking.scores, arrays.pinned.values[rows]),
+            lengths=arrays.lengths.values[rows],
             links=links,
             entry=lambda index: arrays.entries[rows[index]],
             marker=marker,

@@ -1,35 +1,37 @@
 """The `ranked` strategy: each memory is picked on its own merit, and picks that are adjacent form a group."""
 
+from collections.abc import Iterable
+
 from gamemem.recall.budget import Size
 from gamemem.recall.candidates import LINE_BREAK, MOST_MISSES, Candidates, Group, Selection
 
 
 def select(candidates: Candidates, limit: int, room: Size) -> Selection:
     picks: dict[int, None] = {}  # a set that keeps its order, best first
-    dropped: list[int] = []
     said = set()
     room += LINE_BREAK  # the last line has none
-    for index in candidates.best_first():
-        if len(picks) >= limit or len(dropped) >= MOST_MISSES:
-            break
-        if candidates.identity(index) in said:
-            continue
-        growth = _growth(candidates, picks, index)
-        if growth.fits(room):
-            said.add(candidates.identity(index))
-            picks[index] = None
-            room -= growth
-        else:
-            dropped.append(index)
-    return Selection(_join_adjacent(candidates, picks), dropped=dropped)
 
+    def pick_from(indexes: Iterable[int]) -> list[int]:
+        nonlocal room
+        misses: list[int] = []
+        for index in indexes:
+            if len(picks) >= limit or len(misses) >= MOST_MISSES:
+                break
+            if candidates.identity(index) in said:
+                continue
+            neighbours = int(candidates.links.before[index]), int(candidates.links.after[index])
+            growth = candidates.growth(index, *(each if each in picks else None for each in neighbours))
+            if growth.fits(room):
+                said.add(candidates.identity(index))
+                picks[index] = None
+                room -= growth
+            else:
+                misses.append(index)
+        return misses
 
-def _growth(candidates: Candidates, picks: dict[int, None], index: int) -> Size:
-    before, after = int(candidates.links.before[index]), int(candidates.links.after[index])
-    growth = candidates.size(index, before if before in picks else None)
-    if after in picks:
-        growth += candidates.size(after, index) - candidates.size(after)
-    return growth
+    if dropped := pick_from(candidates.best_first()):
+        pick_from(candidates.short_enough(room))
+    return Selection(_join_adjacent(candidates, picks), dropped=[index for index in dropped if index not in picks])
 
 
 def _join_adjacent(candidates: Candidates, picks: dict[int, None]) -> list[Group]:

@@ -13,7 +13,6 @@ from memoryhub.search.packing import Vectors
 from memoryhub.search.ranking import Query
 
 QUERY_WEIGHTS = (1, 0.5, 0.25, 0.125)
-MOST_EMBEDDED_ON_THE_SPOT = 8
 
 
 # A dialogue's earlier lines come again with every call.

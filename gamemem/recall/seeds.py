@@ -7,8 +7,8 @@ from gamemem.recall.candidates import LINE_BREAK, MOST_MISSES, Candidates, Group
 from memoryhub.search.neighbours import NONE
 
 LARGEST_SHARE = 0.3
-# Seeding goes on past the budget until there are this many groups, so that trimming has weaker ones to weigh against.
-FEWEST_GROUPS = 4
+# Seeding goes on past the budget until there are four groups, or four times the text, so that trimming has a choice.
+OVERSUPPLY = 4
 
 
 def select(candidates: Candidates, limit: int, room: Size) -> Selection:
@@ -33,7 +33,7 @@ class _Seeding:
     def sow(self) -> None:
         groups, dropped = self.selection.groups, self.selection.dropped
         for index in self.candidates.best_first():
-            overfull = not self.used.fits(self.room) and len(groups) >= FEWEST_GROUPS
+            overfull = not self.used.fits(self.room * (1 if len(groups) >= OVERSUPPLY else OVERSUPPLY))
             if overfull or len(self.group_of) >= self.limit or len(dropped) >= MOST_MISSES:
                 return
             if group := self.group_of.get(index):
@@ -52,15 +52,17 @@ class _Seeding:
             largest = max(divisible, key=lambda group: self.line_sizes[group.seed].chars, default=None)
             if largest and self.line_sizes[largest.seed].chars > LARGEST_SHARE * self.used.chars:
                 ends = {largest.members[0], largest.members[-1]} - {largest.seed}
-                self._drop(largest, [min(ends, key=lambda end: (self.candidates.scores[end], -end))])
+                weaker = min(ends, key=lambda end: (self.candidates.scores[end], -end))
+                self._drop(largest, at_start=weaker == largest.members[0])
             else:
                 weakest = groups.pop()
-                self._drop(weakest, list(weakest.members))
+                while weakest.members:
+                    self._drop(weakest, at_start=True)
 
     def fill(self) -> None:
         """Trimming frees more than it must. The best memories that fit take what is left, each on its own."""
         misses = 0
-        for index in self.candidates.best_first():
+        for index in self.candidates.short_enough(self.room - self.used):
             if len(self.group_of) >= self.limit or misses >= MOST_MISSES:
                 return
             if not self._is_new(index):
@@ -102,20 +104,24 @@ class _Seeding:
         return self.candidates.identity(index) not in self.said
 
     def _join(self, group: Group, index: int, *, at_start: bool) -> None:
+        self._grow(group, self._size_at_the_end(group, index, at_start=at_start))
         group.members.insert(0 if at_start else len(group.members), index)
         self.group_of[index] = group
         self.said.add(self.candidates.identity(index))
-        self._measure(group)
 
-    def _drop(self, group: Group, members: list[int]) -> None:
-        for index in members:
-            group.members.remove(index)
-            del self.group_of[index]
-            self.said.remove(self.candidates.identity(index))
-        self.selection.dropped += members
-        self._measure(group)
+    def _drop(self, group: Group, *, at_start: bool) -> None:
+        index = group.members.pop(0 if at_start else -1)
+        self._grow(group, self._size_at_the_end(group, index, at_start=at_start) * -1)
+        del self.group_of[index]
+        self.said.remove(self.candidates.identity(index))
+        self.selection.dropped.append(index)
 
-    def _measure(self, group: Group) -> None:
-        size = self.candidates.line_size(group.members)
-        self.used += size - self.line_sizes.get(group.seed, Size())
-        self.line_sizes[group.seed] = size
+    def _size_at_the_end(self, group: Group, index: int, *, at_start: bool) -> Size:
+        if not group.members:
+            return self.candidates.size(index)
+        before, after = (None, group.members[0]) if at_start else (group.members[-1], None)
+        return self.candidates.growth(index, before, after)
+
+    def _grow(self, group: Group, size: Size) -> None:
+        self.used += size
+        self.line_sizes[group.seed] = self.line_sizes.get(group.seed, Size()) + size

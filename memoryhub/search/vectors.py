@@ -15,6 +15,8 @@ from memoryhub.search.models import Vector
 from memoryhub.search.packing import Vectors, pack, unpack
 
 INDEX = JobKind("index", queue=BULK, transient=True, unhurried=True)
+# A search embeds so many texts that the worker has not reached yet. More are matched by words.
+MOST_EMBEDDED_ON_THE_SPOT = 8
 
 
 def hash_text(text: str) -> str:

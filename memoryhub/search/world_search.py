@@ -12,12 +12,11 @@ from memoryhub.core.batches import batched
 from memoryhub.core.errors import StorageUnavailable
 from memoryhub.search import current_model, index
 from memoryhub.search.packing import Vectors
-from memoryhub.search.vectors import Shelf
+from memoryhub.search.vectors import MOST_EMBEDDED_ON_THE_SPOT, Shelf
 from memoryhub.search.words import split_words, terms_of
 
 Row = TypeVar("Row", bound=Model)
 
-MOST_EMBEDDED_ON_THE_SPOT = 8
 MOST_MATCHED_BY_WORDS = 2000
 MOST_SCORED_DIRECTLY = 5000
 MOST_FROM_CHROMA = 16_000

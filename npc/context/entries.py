@@ -52,7 +52,9 @@ def essentials(public: PublicReference | None, encounter: PlayerReference | None
     return offers
 
 
-def background(public: PublicReference | None, bank: Bank, lore: Sequence[MatchedLore]) -> list[Offer]:
+def background(
+    public: PublicReference | None, bank: Bank, lore: Sequence[MatchedLore], essentials: Sequence[Offer]
+) -> list[Offer]:
     """Public lore, the bank and matching lore: most useful first, and none that repeats another."""
     offers = [*_public_lore(public), *_bank(bank), *_lore(lore, gist(public["persona"]) if public else "")]
     distinct: dict[str, Offer] = {}
@@ -60,7 +62,9 @@ def background(public: PublicReference | None, bank: Bank, lore: Sequence[Matche
         # Two labels may well have the same content: "defeated".
         label = offer.line.data["label"].casefold() if offer.line.section in ("basic", "channel") else ""
         distinct.setdefault(label + offer.gist, offer)
-    return list(distinct.values())
+    # A player's claim is no reason to leave out a fact in the same words.
+    stated = {offer.gist for offer in essentials if offer.line.data[0] != "player_claims"}
+    return [offer for offer in distinct.values() if offer.gist not in stated]
 
 
 def _public_lore(public: PublicReference | None) -> Iterator[Offer]:

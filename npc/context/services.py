@@ -70,7 +70,7 @@ def build_context(ref: GameRef, request: Mapping[str, Any]) -> ContextReply:
     public, encounter = _records(ref.world, game, search)
     lore = search_lore(ref.world, search)
     essentials = entries.essentials(public, None if is_flashback else encounter)
-    background = entries.background(public, read_bank(None if is_flashback else game), lore.matches)
+    background = entries.background(public, read_bank(None if is_flashback else game), lore.matches, essentials)
 
     dropped = sheet.offer(offer.line for offer in essentials)
     # Nothing takes the room of the persona or the encounter.

@@ -18,7 +18,10 @@ NO_BUDGET = Size.budget()
 
 def candidates(scores, entries=None):
     entries = entries or [Entry(str(index), "ten chars.") for index in range(len(scores))]
-    return Candidates(np.array(scores, float), link(Corpus(), np.arange(len(scores)), "time"), entries.__getitem__)
+    lengths = np.array([len(entry.text) for entry in entries])
+    return Candidates(
+        np.array(scores, float), lengths, link(Corpus(), np.arange(len(scores)), "time"), entries.__getitem__
+    )
 
 
 def members(selection):
@@ -50,6 +53,17 @@ def test_a_group_with_over_30_percent_of_the_text_loses_its_weaker_end_instead()
     entries = [Entry(str(index), "x" * (60 if index in (0, 2) else 10)) for index in range(12)]
     selection = seeds.select(candidates([2, 9, 1, 0, 8, 0, 0, 7, 0, 0, 6, 0], entries), 12, Size.budget(max_chars=190))
     assert members(selection) == [[0, 1], [3, 4, 5], [6, 7, 8], [9, 10, 11]]
+
+
+@pytest.mark.parametrize("strategy", [ranked, seeds])
+def test_a_short_memory_is_found_behind_any_number_that_do_not_fit(strategy):
+    entries = [Entry(str(index), "x" * (300 if index < 100 else 10)) for index in range(101)]
+    assert members(strategy.select(candidates(range(101, 0, -1), entries), 10, Size.budget(max_chars=200))) == [[100]]
+
+
+def test_seeding_a_run_of_ties_stops_soon_after_the_budget():
+    selection = seeds.select(candidates([1] * 1000), 1000, Size.budget(max_chars=130))
+    assert (members(selection), len(selection.dropped) < 40) == ([list(range(10))], True)
 
 
 entries = st.builds(
