@@ -3,7 +3,7 @@
 import uuid
 from collections import defaultdict
 
-from django.db.models import F, Max, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from gamemem.journal.services import journal, summaries_of
 from gamemem.models import Game, Memory, MemoryPresence
@@ -41,10 +41,10 @@ def erase_memories(world: World, player: str) -> int:
 
 
 def _with_earlier_versions(versions: QuerySet[Memory]) -> list[int]:
-    latest = dict(versions.values("lineage").annotate(latest=Max("id")).values_list("lineage", "latest"))
-    return sorted(
-        version_id
-        for lineages in batched(latest)
-        for version_id, lineage in Memory.objects.filter(lineage__in=lineages).values_list("id", "lineage")
-        if version_id <= latest[lineage]
-    )
+    """Only those that led to one: not a fork's own corrections, nor other words from when it was another player's."""
+    found = set(versions.values_list("id", flat=True))
+    for memory in versions.filter(previous_id__isnull=False):
+        for earlier in memory.ancestry().exclude(id=memory.id):
+            if earlier.text == memory.text or not (earlier.player or earlier.author):
+                found.add(earlier.id)
+    return sorted(found)

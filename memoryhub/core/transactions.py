@@ -39,16 +39,28 @@ def read_snapshot() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
-def scrub_deleted_bytes() -> None:
-    """Leaves no trace of deleted rows in SQLite's files. Writers wait meanwhile.
+def rewrite_database() -> None:
+    """Leaves no trace of deleted rows in SQLite's pages. Writers wait meanwhile.
 
     `secure_delete` is not enough: it misses the copies that are left when rows move between pages.
     """
+    if connection.vendor == "sqlite":
+        with _turn_to_write(), connection.cursor() as cursor:
+            cursor.execute("VACUUM")
+
+
+def empty_write_ahead_log() -> None:
+    """Until then, SQLite's files still hold the old pages."""
     if connection.vendor != "sqlite":
         return
     with _turn_to_write(), connection.cursor() as cursor:
-        cursor.execute("VACUUM")
-        blocked, *_ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        [patience] = cursor.execute("PRAGMA busy_timeout").fetchone()
+        # It waits for readers, and every writer waits for it.
+        cursor.execute("PRAGMA busy_timeout = 500")
+        try:
+            blocked, *_ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {patience}")
     if blocked:
         raise StorageUnavailable("A long read, such as a backup, keeps the write-ahead log from being emptied.")
 

@@ -1,6 +1,9 @@
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
+from django.db import connection
 
 from memoryhub.core.models import World
 from memoryhub.operations.dashboard import audit
@@ -72,3 +75,28 @@ def test_after_erasure_the_data_folders_bytes_hold_neither_their_words_nor_their
     assert (job["status"], job["result"]["memories"], job["result"]["encounters"]) == ("done", 4, 3)
     assert files_holding(WORDS) == files_holding(ANN) == []
     assert len(live.journal("quest")) == 40
+
+
+def test_what_a_fork_made_of_a_shared_memory_is_not_the_other_forks_players(api):
+    api.write("quest", {"id": "m", "text": "A draft."})
+    api.post("games/quest/fork", target="branch")
+    api.patch("games/quest/memories/m", text="Bob's secret.", player="bob")
+    api.patch("games/branch/memories/m", text=WORDS, player=ANN)
+    assert [memory["text"] for memory in api.get(f"players/{ANN}/export")["memories"]] == ["A draft.", WORDS]
+    api.delete(f"players/{ANN}")
+    run_jobs()
+    assert (api.journal("quest"), api.journal("branch")) == (["Bob's secret."], [])
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_erasure_waits_for_a_long_read_to_end_before_it_is_done(api):
+    if connection.vendor != "sqlite":
+        pytest.skip("only SQLite's files are scrubbed")
+    api.write("quest", {"text": WORDS, "player": ANN})
+    job = api.delete(f"players/{ANN}")["job"]
+    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as reader:
+        reader.execute("BEGIN").execute("SELECT * FROM gamemem_memory")
+        run_jobs()
+        assert (api.get(f"jobs/{job}")["status"], api.journal("quest")) == ("queued", [])
+    run_jobs()
+    assert api.get(f"jobs/{job}")["result"]["memories"] == 1

@@ -1,5 +1,7 @@
 """Erases a player from a world."""
 
+from typing import Any
+
 from feedback import players as feedback
 from gamemem.games.retention import forget_unused_vectors
 from gamemem.journal.privacy import erase_memories
@@ -7,7 +9,7 @@ from gamemem.models import Game
 from memoryhub.celery import BULK
 from memoryhub.core.jobs.queue import JobKind, enqueue
 from memoryhub.core.models import Job, World
-from memoryhub.core.transactions import scrub_deleted_bytes, write_transaction
+from memoryhub.core.transactions import empty_write_ahead_log, rewrite_database, write_transaction
 from memoryhub.operations.dashboard import audit
 from npc.models import Encounter, EncounterPresence
 
@@ -19,19 +21,33 @@ def request_erasure(world: World, player: str) -> Job:
 
 
 def perform_erasure(job: Job) -> dict[str, int]:
-    """How many rows went, by kind. The job itself then no longer names the player, and a second run only scrubs."""
+    """How many rows went, by kind. The payload notes each step that is done, and ends without the player's id."""
     if "player" in job.payload:
         with write_transaction():
-            job.payload = {"erased": _erase_rows(job.world, job.payload["player"])}
-            job.save(update_fields=["payload"])
-    forget_unused_vectors(job.world)
-    scrub_deleted_bytes()
+            _note(job, {"erased": _erase_rows(job.world, job.payload["player"])})
+    if "rewritten" not in job.payload:
+        forget_unused_vectors(job.world)
+        rewrite_database()
+        _note(job, {**job.payload, "rewritten": True})
+    empty_write_ahead_log()
     return dict(job.payload["erased"])
 
 
+def _note(job: Job, payload: dict[str, Any]) -> None:
+    with write_transaction():
+        job.payload = payload
+        job.save(update_fields=["payload"])
+
+
+def _lock_games(world: World) -> None:
+    """So that no restore or fork copies a row on its way out. A fork may commit while this waits for its source."""
+    locking, locked = Game.scopes.filter(world=world).order_by("pk").select_for_update().values_list("pk"), None
+    while (games := list(locking.all())) != locked:
+        locked = games
+
+
 def _erase_rows(world: World, player: str) -> dict[str, int]:
-    # Held so that no restore or fork copies a row on its way out.
-    list(Game.scopes.filter(world=world).order_by("pk").select_for_update().values_list("pk"))
+    _lock_games(world)
     encounters = Encounter.objects.filter(world=world, player=player)
     EncounterPresence.objects.filter(version__in=encounters).delete()
     audit.forget_player(world, player)
