@@ -115,7 +115,7 @@ def retract_memory(ref: GameRef, memory_id: str, *, everywhere: bool = False) ->
         presence = find_memories(change.game, [memory_id]).get(memory_id)
         if presence:
             apply_retraction(change, presence)
-        in_the_past = everywhere and _retract_from_the_past(change.game, memory_id)
+        in_the_past = everywhere and _retract_from_the_past(change.game, memory_id, presence)
         if not presence and not in_the_past:
             _missing(memory_id)
 
@@ -138,10 +138,15 @@ def _retract_summaries_of(change: Change, source: MemoryPresence) -> None:
         apply_retraction(change, summary)
 
 
-def _retract_from_the_past(game: Game, memory_id: str) -> bool:
+def _retract_from_the_past(game: Game, memory_id: str, present: MemoryPresence | None) -> bool:
     """A save is a past revision, so each stay that has ended gets a retracted version. False if there was none."""
     ended = MemoryPresence.objects.filter(game=game, until__isnull=False).select_related("version")
-    past = list(ended.filter(key=memory_id))
+    # Another timeline may have used the id for another memory.
+    past = [
+        each
+        for each in ended.filter(key=memory_id)
+        if not present or each.version.first_sent == present.version.first_sent
+    ]
     for presence in past + summaries_of([memory_id], ended):
         if not presence.version.retracted:
             presence.version = presence.version.successor(retracted=True)

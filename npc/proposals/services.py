@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from django.db.models import Q
 from django.utils import timezone
 
 from gamemem.games.revisions import Change, GameRef, changing
-from gamemem.models import Game
+from gamemem.models import Game, Save
 from memoryhub.core.api.validation import validate
 from memoryhub.core.errors import Conflict, StaleRevision
 from memoryhub.core.transactions import write_transaction
@@ -81,11 +82,12 @@ def reject(proposal: Proposal, *, by: str, reason: str) -> None:
         pass
 
 
-def undo_proposals(game: Game, *, after_position: int) -> None:
-    """For a restore: what was proposed after the save never comes back, and can be proposed afresh."""
-    undone = game.proposals.filter(position__gt=after_position)
-    undone.filter(status=Status.WAITING).update(status=Status.SUPERSEDED, decided_at=timezone.now())
-    undone.exclude(first_sent="").update(first_sent="")
+def undo_proposals(save: Save) -> None:
+    """For a restore. What was proposed after the save never comes back. That, or one settled since, may be resent."""
+    proposals, made_since = save.game.proposals, Q(position__gt=save.last_position)
+    proposals.filter(made_since, status=Status.WAITING).update(status=Status.SUPERSEDED, decided_at=timezone.now())
+    settled_since = Q(decided_at__gt=save.saved_at) & ~Q(status=Status.REJECTED)
+    proposals.filter(made_since | settled_since).exclude(first_sent="").update(first_sent="")
 
 
 @contextmanager

@@ -105,6 +105,17 @@ def test_a_proposal_from_an_undone_timeline_never_comes_back(api):
     assert [api.get(f"proposals/{p}")["status"] for p in (kept, undone, again)] == ["waiting", "superseded", "waiting"]
 
 
+def test_a_proposal_that_an_undone_one_had_superseded_can_be_sent_again(api):
+    def propose(handoff):
+        return api.encounter("mara", "ann", "quest", confirmation="proposed", handoff=handoff)["proposal"]
+
+    propose("Ask.")
+    api.save("quest", "before")
+    propose("Shout.")
+    api.restore("quest", "before")
+    assert api.get(f"proposals/{propose('Ask.')}")["status"] == "waiting"
+
+
 def test_history_and_revision_checks_know_nothing_of_an_undone_timeline(api):
     api.encounter("mara", "ann", "quest", event_id="first", handoff="Ask.")
     api.save("quest", "before")

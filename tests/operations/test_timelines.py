@@ -55,8 +55,10 @@ class Timelines(RuleBasedStateMachine):
         states += [saved for (owner, _), saved in self.saves.items() if everywhere and owner == game]
         if any(memory in state.first_sent for state in states):
             self.expect(204, "DELETE", f"{game}/memories/{memory}?everywhere={str(everywhere).lower()}")
+            meant = states[0].first_sent.get(memory)
             for state in states:
-                state.journal.pop(memory, None)
+                if meant in (None, state.first_sent.get(memory)):
+                    state.journal.pop(memory, None)
 
     @rule(game=games, label=ids, text=texts)
     def store_in_bank(self, game, label, text):

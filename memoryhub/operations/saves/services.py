@@ -9,5 +9,5 @@ def restore_game(ref: GameRef, save_name: str) -> Game:
     with changing(ref, create=False) as change:
         save = get_save(change.game, save_name)
         apply_restore(change, save)
-        undo_proposals(change.game, after_position=save.last_position)
+        undo_proposals(save)
     return change.game
