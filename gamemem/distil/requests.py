@@ -30,16 +30,21 @@ def request_distillation(ref: GameRef) -> Job:
         raise Conflict("Distilling needs an LLM: set MEMORYHUB_LLM_URL and MEMORYHUB_LLM_MODEL.")
     game = ref.get()
     ref.check_timeline(game)
-    return enqueue(DISTIL, world_id=game.world_id, payload={"game": Bookmark.of(game.name, game)})
+    return enqueue(
+        DISTIL, world_id=game.world_id, subject=_subject(game), payload={"game": Bookmark.of(game.name, game)}
+    )
 
 
 def request_if_due(world: World, game: Game) -> None:
     """For a world that distils every so many memories."""
     if not (world.distil_every and llm.is_configured() and undistilled(game)[world.distil_every - 1 :].exists()):
         return
-    subject = f"{game.pk}:{game.timeline}"
-    earlier = Job.objects.filter(subject=f"{DISTIL.name}:{subject}")
+    earlier = Job.objects.filter(subject=DISTIL.subject(_subject(game)))
     running = earlier.filter(status=Job.Status.RUNNING)
     just_failed = earlier.filter(status=Job.Status.FAILED, finished_at__gt=timezone.now() - REST_AFTER_FAILURE)
     if not (running | just_failed).exists():
-        enqueue_once(DISTIL, world_id=world.pk, subject=subject, payload={"game": Bookmark.of(game.name, game)})
+        enqueue_once(DISTIL, world_id=world.pk, subject=_subject(game), payload={"game": Bookmark.of(game.name, game)})
+
+
+def _subject(game: Game) -> str:
+    return f"{game.pk}:{game.timeline}"

@@ -70,6 +70,7 @@ class Job(models.Model):
     error = models.JSONField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
     due_at = models.DateTimeField(help_text="When the sweep takes the job for lost, and sends it again.")
+    lease_lapsed = models.BooleanField(default=False, help_text="Its worker has one more sweep to renew the lease.")
     finished_at = models.DateTimeField(null=True)
 
     class Meta:

@@ -68,12 +68,13 @@ def test_an_outage_never_uses_up_a_jobs_attempts(api, start):
     assert api.get(f"jobs/{job}")["status"] == "queued"
 
 
-def test_the_sweep_takes_back_a_job_only_once_its_lease_has_run_out(api, start):
+def test_the_sweep_takes_back_a_job_only_once_its_lease_and_a_grace_have_run_out(api, start):
     lost, held = start(), start()
     Job.objects.update(status="running")
-    Job.objects.filter(id=lost).update(due_at=timezone.now() - timedelta(seconds=1))
-    sweep.resend_lost()
-    assert [api.get(f"jobs/{job}")["status"] for job in (lost, held)] == ["queued", "running"]
+    for expected in ("running", "queued"):
+        Job.objects.filter(id=lost).update(due_at=timezone.now() - timedelta(seconds=1))
+        sweep.resend_lost()
+        assert [api.get(f"jobs/{job}")["status"] for job in (lost, held)] == [expected, "running"]
 
 
 def test_jobs_on_one_subject_merge_while_waiting_and_never_overlap(api):

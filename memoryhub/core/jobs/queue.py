@@ -32,33 +32,34 @@ class JobKind:
     # Left to the next sweep, so that one run serves all the writes of a few seconds.
     unhurried: bool = False
 
-
-def enqueue(kind: JobKind, *, world_id: int, payload: dict[str, Any] | None = None) -> Job:
-    return _create(kind, world_id, payload or {}, subject="")
-
-
-def enqueue_once(kind: JobKind, *, world_id: int, subject: object, payload: dict[str, Any] | None = None) -> None:
-    """Asks for work on a subject, unless that is already waiting."""
-    name = f"{kind.name}:{subject}"
-    with write_transaction():
-        # An update locks the waiting row, so the job cannot start before the caller's changes commit.
-        if not Job.objects.filter(subject=name, status=Job.Status.QUEUED).update(status=Job.Status.QUEUED):
-            _create(kind, world_id, payload or {}, subject=name)
+    def subject(self, name: object) -> str:
+        return f"{self.name}:{name}"
 
 
-def _create(kind: JobKind, world_id: int, payload: dict[str, Any], subject: str) -> Job:
+def enqueue(kind: JobKind, *, world_id: int, payload: dict[str, Any] | None = None, subject: object = None) -> Job:
+    """Jobs on one subject never run at the same time."""
     with write_transaction():
         job = Job.objects.create(
             world_id=world_id,
             kind=kind.name,
             queue=kind.queue,
-            subject=subject,
-            payload=payload,
+            subject="" if subject is None else kind.subject(subject),
+            payload=payload or {},
             due_at=timezone.now() + (timedelta() if kind.unhurried else RESEND_AFTER),
         )
         if not kind.unhurried:
             transaction.on_commit(partial(nudge, job.id, job.queue))
     return job
+
+
+def enqueue_once(kind: JobKind, *, world_id: int, subject: object, payload: dict[str, Any] | None = None) -> None:
+    """Asks for work on a subject, unless that is already waiting."""
+    with write_transaction():
+        # An update locks the waiting row, so the job cannot start before the caller's changes commit.
+        if not Job.objects.filter(subject=kind.subject(subject), status=Job.Status.QUEUED).update(
+            status=Job.Status.QUEUED
+        ):
+            enqueue(kind, world_id=world_id, payload=payload, subject=subject)
 
 
 def nudge(job_id: UUID, queue: str) -> None:

@@ -19,7 +19,7 @@ from memoryhub.core.transactions import write_transaction
 
 log = logging.getLogger(__name__)
 
-LEASE = timedelta(seconds=15)
+LEASE = timedelta(seconds=12)
 MAX_ATTEMPTS = 4
 
 Handler = Callable[[Job], Any]
@@ -60,8 +60,12 @@ def _claim(job_id: UUID | str) -> Job | None:
     rival = Job.objects.filter(subject=OuterRef("subject"), status=Job.Status.RUNNING).exclude(subject="")
     with write_transaction():
         waiting = Job.objects.filter(~Exists(rival), id=job_id, status=Job.Status.QUEUED)
-        claimed = waiting.update(status=Job.Status.RUNNING, attempts=F("attempts") + 1, due_at=timezone.now() + LEASE)
+        claimed = waiting.update(status=Job.Status.RUNNING, attempts=F("attempts") + 1, **_fresh_lease())
         return Job.objects.select_related("world").get(id=job_id) if claimed else None
+
+
+def _fresh_lease() -> dict[str, Any]:
+    return {"due_at": timezone.now() + LEASE, "lease_lapsed": False}
 
 
 def _still_ours(job: Job) -> QuerySet[Job]:
@@ -106,7 +110,7 @@ def _keeping_lease(job: Job) -> Iterator[None]:
     def renew() -> None:
         while not finished.wait(LEASE.total_seconds() / 3):
             with suppress(DatabaseError, StorageUnavailable), write_transaction():
-                _still_ours(job).update(due_at=timezone.now() + LEASE)
+                _still_ours(job).update(**_fresh_lease())
             connection.close()
 
     threading.Thread(target=renew, daemon=True).start()

@@ -11,6 +11,7 @@ from memoryhub.core.transactions import write_transaction
 
 UNFINISHED = (Job.Status.QUEUED, Job.Status.RUNNING)
 MOST_PER_SWEEP = 200
+GRACE = timedelta(seconds=2)
 KEEP_FINISHED = timedelta(days=14)
 
 
@@ -23,6 +24,9 @@ def resend_lost() -> None:
         if not lost:
             continue
         with write_transaction():
+            # On SQLite a long write, the job's own too, holds up the renewal. So a worker gets a moment's grace.
+            running = overdue.filter(id__in=lost, status=Job.Status.RUNNING, lease_lapsed=False)
+            running.update(lease_lapsed=True, due_at=timezone.now() + GRACE)
             overdue.filter(id__in=lost).update(status=Job.Status.QUEUED, due_at=now + RESEND_AFTER)
         for job_id in lost:
             nudge(job_id, queue)
