@@ -19,6 +19,8 @@ COLLECTIONS = "/tenants/default_tenant/databases/default_database/collections"
 ADDRESS_FILE = "chroma.url"
 READ_SECONDS = 2
 WRITE_SECONDS = 60
+# Chroma takes at most 5,461 records a request, and one long text may be 150 passages.
+RECORDS_PER_REQUEST = 2000
 
 
 class NoSuchCollection(StorageUnavailable):
@@ -40,16 +42,27 @@ def drop_collection(name: str) -> None:
 
 
 def upsert(collection_id: str, ids: Sequence[str], vectors: Vectors) -> None:
-    _call("POST", f"{COLLECTIONS}/{collection_id}/upsert", {"ids": ids, "embeddings": vectors}, WRITE_SECONDS)
+    for part in _parts(ids):
+        _call(
+            "POST",
+            f"{COLLECTIONS}/{collection_id}/upsert",
+            {"ids": ids[part], "embeddings": vectors[part]},
+            WRITE_SECONDS,
+        )
 
 
 def delete(collection_id: str, ids: Sequence[str]) -> None:
-    _call("POST", f"{COLLECTIONS}/{collection_id}/delete", {"ids": ids}, WRITE_SECONDS)
+    for part in _parts(ids):
+        _call("POST", f"{COLLECTIONS}/{collection_id}/delete", {"ids": ids[part]}, WRITE_SECONDS)
 
 
 def nearest(collection_id: str, vector: Vectors, count: int) -> list[str]:
     body = {"query_embeddings": [vector], "n_results": count, "include": []}
     return list(_call("POST", f"{COLLECTIONS}/{collection_id}/query", body)["ids"][0])
+
+
+def _parts(ids: Sequence[str]) -> list[slice]:
+    return [slice(start, start + RECORDS_PER_REQUEST) for start in range(0, len(ids), RECORDS_PER_REQUEST)]
 
 
 def _call(method: str, path: str, body: Any = None, seconds: float = READ_SECONDS) -> Any:

@@ -22,7 +22,6 @@ from memoryhub.search.vectors import Shelf
 
 FORGET = JobKind("forget_vectors", queue=BULK, transient=True)
 DROP = JobKind("drop_collection", queue=BULK, transient=True)
-# With up to a few dozen passages a text, this stays under Chroma's limit of 5,461 vectors a request.
 TEXTS_PER_REQUEST = 100
 REQUESTS_PER_JOB = 10
 

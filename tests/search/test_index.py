@@ -1,4 +1,5 @@
 import httpx
+import numpy as np
 import pytest
 
 from memoryhub.core.models import World
@@ -6,7 +7,7 @@ from memoryhub.operations.reindex import reindex_world
 from memoryhub.search import chroma as chroma_api
 from memoryhub.search import index
 from memoryhub.search.models import Collection, Vector
-from memoryhub.search.vectors import hash_text
+from memoryhub.search.vectors import Shelf, hash_text
 from tests.support.jobs import run_jobs
 
 pytestmark = pytest.mark.usefixtures("chroma")
@@ -143,3 +144,10 @@ def test_a_send_to_a_collection_that_was_replaced_meanwhile_is_repeated(api, chr
     monkeypatch.setattr(chroma_api, "upsert", lose_it_afterwards)
     run_jobs()
     assert len(held_by_chroma(chroma_url)["ids"]) == 1
+
+
+def test_texts_with_more_passages_than_chroma_takes_at_once_all_arrive(api, chroma_url):
+    passages = np.eye(8, dtype=np.float32).repeat(20, axis=0)
+    Shelf(World.objects.get().pk, "journal", "tiny").store({f"text{number}": passages for number in range(40)})
+    run_jobs()
+    assert len(held_by_chroma(chroma_url)["ids"]) == 6400
