@@ -61,6 +61,13 @@ def test_a_backup_taken_under_load_restores_keys_staff_saves_links_and_the_index
         assert api.journal("quest")[-1] == "A new day."
 
 
+def test_a_backup_overwrites_nothing_but_an_earlier_backup(server, tmp_path):
+    with zipfile.ZipFile(tmp_path / "card.charx", "w") as card:
+        card.writestr("card.json", "{}")
+    assert server.command("backup", tmp_path / "card.charx").returncode == 2
+    assert zipfile.ZipFile(tmp_path / "card.charx").namelist() == ["card.json"]
+
+
 def rewritten(file, target, member, change):
     with zipfile.ZipFile(file) as old, zipfile.ZipFile(target, "w") as new:
         for name in old.namelist():

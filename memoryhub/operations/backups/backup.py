@@ -23,10 +23,18 @@ def write_backup(path: Path) -> archive.Manifest:
         raise InvalidParams(f"There is nothing to back up in {settings.DATA_DIR}. Is MEMORYHUB_DATA_DIR right?")
     if not path.parent.is_dir():
         raise InvalidParams(f"There is no folder {path.parent}.")
-    if path.exists() and path.stat().st_size and not zipfile.is_zipfile(path):
+    if path.exists() and path.stat().st_size and not _is_backup(path):
         raise InvalidParams(f"{path} exists and is not an earlier backup, so it is not overwritten.")
     with writing_whole(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
         return _fill(file, migrations)
+
+
+def _is_backup(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as file:
+            return archive.FORMAT.encode() in file.read(archive.MANIFEST)
+    except (zipfile.BadZipFile, KeyError):
+        return False
 
 
 def _fill(file: zipfile.ZipFile, migrations: list[archive.Migration]) -> archive.Manifest:
