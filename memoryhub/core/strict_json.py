@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from typing import Any, NoReturn
 
 from memoryhub.core.errors import InvalidParams
@@ -9,6 +10,7 @@ from memoryhub.core.limits import MAX_JSON_DEPTH, MAX_WHOLE_NUMBER
 
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 UNSTORABLE_MESSAGE = "Must not hold NUL or a lone surrogate."
+TOO_LARGE = "beyond 2^53."
 TOO_DEEP = f"The JSON is nested more than {MAX_JSON_DEPTH} deep."
 
 
@@ -17,8 +19,6 @@ def parse(content: bytes | str) -> Any:
         value = json.loads(
             content.decode("utf-8-sig") if isinstance(content, bytes) else content,
             object_pairs_hook=_object,
-            parse_int=_whole_number,
-            parse_float=_fraction,
             parse_constant=_refuse_constant,
         )
     except UnicodeDecodeError as error:
@@ -27,16 +27,18 @@ def parse(content: bytes | str) -> Any:
         raise InvalidParams(
             f"The JSON is malformed at line {error.lineno}, column {error.colno}: {error.msg}."
         ) from None
+    except ValueError:  # more digits than Python converts
+        raise InvalidParams(f"A number is {TOO_LARGE}") from None
     except RecursionError:
         raise InvalidParams(TOO_DEEP) from None
-    _check(value, ())
+    _check(value)
     return value
 
 
 def field_path(*steps: str | int) -> str:
     """("memories", 2, "text") as `memories[2].text`."""
     path = "".join(f"[{step}]" if isinstance(step, int) else f".{step[:100]}" for step in steps)
-    return path.removeprefix(".") or "body"
+    return path.lstrip(".") or "body"
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -50,33 +52,25 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-def _whole_number(digits: str) -> int:
-    # The length comes first because converting a long run of digits is slow.
-    if len(digits) > 20 or abs(int(digits)) > MAX_WHOLE_NUMBER:
-        _refuse_large(digits)
-    return int(digits)
-
-
-def _fraction(digits: str) -> float:
-    if abs(float(digits)) > MAX_WHOLE_NUMBER:
-        _refuse_large(digits)
-    return float(digits)
-
-
-def _refuse_large(digits: str) -> NoReturn:
-    raise InvalidParams(f"The number {digits[:30]} is beyond 2^53.")
-
-
 def _refuse_constant(name: str) -> NoReturn:
     raise InvalidParams(f"{name} is not a JSON number.")
 
 
-def _check(value: Any, path: tuple[str | int, ...]) -> None:
-    if isinstance(value, str):
-        if UNSTORABLE.search(value):
-            raise InvalidParams.of({field_path(*path): UNSTORABLE_MESSAGE})
-    elif isinstance(value, dict | list):
-        if len(path) >= MAX_JSON_DEPTH:
-            raise InvalidParams(TOO_DEEP)
-        for step, member in value.items() if isinstance(value, dict) else enumerate(value):
-            _check(member, (*path, step))
+def _check(root: Any) -> None:
+    """A call for each list and object only: a body may hold millions of values."""
+
+    def check_members(members: Iterable[tuple[Any, Any]], path: tuple[str | int, ...], depth: int) -> None:
+        for step, value in members:
+            kind = type(value)
+            if kind is dict or kind is list:
+                if depth >= MAX_JSON_DEPTH:
+                    raise InvalidParams(TOO_DEEP)
+                if value:
+                    check_members(value.items() if kind is dict else enumerate(value), (*path, step), depth + 1)
+            elif kind is str:
+                if UNSTORABLE.search(value):
+                    raise InvalidParams.of({field_path(*path, step): UNSTORABLE_MESSAGE})
+            elif value and abs(value) > MAX_WHOLE_NUMBER:
+                raise InvalidParams.of({field_path(*path, step): f"This number is {TOO_LARGE}"})
+
+    check_members([("", root)], (), 0)
