@@ -30,7 +30,7 @@ def main() -> None:
     ratios = []
     with TemporaryDirectory() as folder, Server(folder) as server:
         bench = Bench(server.start())
-        for name in options.names or BENCHMARKS:
+        for name in [name for name in BENCHMARKS if name in options.names or not options.names]:
             for finding in BENCHMARKS[name](bench):
                 print(finding, flush=True)
                 ratios += [finding] if isinstance(finding, Ratio) else []

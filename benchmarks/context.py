@@ -43,10 +43,12 @@ def run(bench: Bench) -> Findings:
     def context(of: Bench) -> float:
         return of.time("POST", "games/context/context", {"messages": dialogue(dice), **VIEW})
 
-    def recall() -> float:
+    def with_queries(route: str) -> float:
         queries = [message["text"] for message in reversed(dialogue(dice))]
-        return bench.time("POST", "games/context/recall", {"queries": queries, **VIEW})
+        return bench.time("POST", f"games/context/{route}", {"queries": queries, **VIEW})
 
-    p50 = medians({"recall": recall, "context": partial(context, bench), "lore": partial(context, with_lore)})
-    yield Ratio("context p50 over a recall with the same queries", p50["context"], p50["recall"], at_most=1.5)
+    given = {"recall": partial(with_queries, "recall"), "given": partial(with_queries, "context")}
+    p50 = medians({**given, "context": partial(context, bench), "lore": partial(context, with_lore)})
+    yield Ratio("context p50 over a recall, both given three queries", p50["given"], p50["recall"], at_most=1.5)
+    yield Ratio("context p50 from three messages over that recall", p50["context"], p50["recall"], at_most=1.5)
     yield Ratio(f"context p50 with {LORE_ENTRIES:,} lore entries over none", p50["lore"], p50["context"], at_most=1.5)

@@ -23,8 +23,9 @@ MEMORIES_PER_GAME = 100
 PEAK_SECONDS, PEAK_CALLERS, MOST_CALLERS = 20, 4, 32
 
 
-def run(_: Bench) -> Findings:
+def run(others: Bench) -> Findings:
     """On servers of its own, so that what is stored and held in memory is known."""
+    others.server.stop()  # PSS would share the libraries' pages with it
     with TemporaryDirectory() as folder, Server(f"{folder}/crowded") as server:
         bench = _filled(server, GAMES)
         with Server(f"{folder}/sparse") as other:

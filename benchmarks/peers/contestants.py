@@ -94,3 +94,4 @@ if __name__ == "__main__":
         started = time.perf_counter()
         result = getattr(contestants[name], action)(*arguments)
         print(json.dumps([1000 * (time.perf_counter() - started), result]), flush=True)
+    os._exit(0)  # Qdrant's client raises in its finaliser.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from gamemem.recall.visibility import Viewer
 from memoryhub.search import current_model
@@ -13,6 +13,12 @@ from memoryhub.search.packing import Vectors
 from memoryhub.search.ranking import Query
 
 QUERY_WEIGHTS = (1, 0.5, 0.25, 0.125)
+
+
+class Questions(NamedTuple):
+    texts: Sequence[str]
+    weights: Sequence[float] = QUERY_WEIGHTS
+    embedded: int = len(QUERY_WEIGHTS)  # the rest are matched by words alone
 
 
 # A dialogue's earlier lines come again with every call.
@@ -32,18 +38,12 @@ class Search:
     said: Sequence[str] = ()  # searched for lore keys, besides the queries
 
     @classmethod
-    def of(
-        cls,
-        texts: Sequence[str],
-        options: Mapping[str, Any],
-        weights: Sequence[float] = QUERY_WEIGHTS,
-        said: Sequence[str] = (),
-    ) -> Self:
+    def of(cls, questions: Questions, options: Mapping[str, Any], said: Sequence[str] = ()) -> Self:
         """`options` are those of `RecallOptions`. The queries are embedded here, once and outside any lock."""
         embedder = current_model.embedder()
         queries = [
-            Query(text, _embed_query(embedder, text) if embedder else None, weight)
-            for text, weight in zip(texts, weights, strict=False)
+            Query(text, _embed_query(embedder, text) if embedder and place < questions.embedded else None, weight)
+            for place, (text, weight) in enumerate(zip(questions.texts, questions.weights, strict=False))
         ]
         viewer = Viewer(options.get("npc"), options.get("player"), options.get("before_turn"))
         return cls(queries, embedder, viewer, options["strategy"], options["neighbours"], options["explain"], said)

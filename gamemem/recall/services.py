@@ -10,7 +10,7 @@ from gamemem.recall import replies
 from gamemem.recall.budget import Size
 from gamemem.recall.journal import search_journal
 from gamemem.recall.lines import fold
-from gamemem.recall.search import Search
+from gamemem.recall.search import Questions, Search
 from gamemem.recall.sheet import Line, Sheet
 from memoryhub.core.limits import MAX_BATCH
 
@@ -31,7 +31,7 @@ def recall(ref: GameRef, request: Mapping[str, Any]) -> RecallReply:
     """`request` is a valid `RecallRequest`."""
     room = Size.budget(request.get("max_chars"), request.get("max_tokens"))
     limit = request.get("limit", DEFAULT_LIMIT if room == Size.budget() else MAX_BATCH)
-    search = Search.of(request["queries"], request)
+    search = Search.of(Questions(request["queries"]), request)
     sheet = Sheet({"lore": "", "memories": ""}, room)
 
     lore = search_lore(ref.world, search)

@@ -5,12 +5,12 @@ import re
 import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
 
 from django.conf import settings
 
-from gamemem.recall.search import QUERY_WEIGHTS
+from gamemem.recall.search import Questions
 from memoryhub.core import llm
+from memoryhub.search.words import split_words, terms_of
 from npc.records.engram import compact
 
 log = logging.getLogger(__name__)
@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 MOST_QUESTIONS = 3
 # The latest line is what the NPC must answer. The two before it tell what "it" and "there" mean.
 WEIGHTS_BY_RULE = (1, 0.1, 0.03)
+# Embedding takes most of a call, so the earlier lines get it only when the latest has fewer keywords than this.
+KEYWORDS_TO_STAND_ALONE = 3
 LONGEST_QUESTION = 200
 MESSAGES_SHOWN, CHARACTERS_SHOWN = 8, 1000
 # Calls beyond these go by rule at once, so that a slow model cannot tie up every thread of the web server.
@@ -34,16 +36,12 @@ _askers = ThreadPoolExecutor(MOST_AT_ONCE)
 _free_askers = threading.Semaphore(MOST_AT_ONCE)
 
 
-class Questions(NamedTuple):
-    texts: Sequence[str]
-    weights: Sequence[float]
-
-
 def form_questions(messages: Sequence[Mapping[str, str]]) -> Questions:
     if llm.is_configured() and (questions := _ask_in_time(messages)):
-        return Questions(questions, QUERY_WEIGHTS)
+        return Questions(questions)
     latest_first = dict.fromkeys(message["text"] for message in reversed(messages))
-    return Questions(list(latest_first)[:MOST_QUESTIONS], WEIGHTS_BY_RULE)
+    is_vague = len(terms_of(split_words(messages[-1]["text"]))) < KEYWORDS_TO_STAND_ALONE
+    return Questions(list(latest_first)[:MOST_QUESTIONS], WEIGHTS_BY_RULE, embedded=MOST_QUESTIONS if is_vague else 1)
 
 
 def read_questions(answer: str) -> list[str]:

@@ -13,14 +13,14 @@ from gamemem.recall.budget import Size, estimate_tokens
 from gamemem.recall.journal import search_journal
 from gamemem.recall.lines import gist
 from gamemem.recall.replies import RecalledGroup, Trace
-from gamemem.recall.search import QUERY_WEIGHTS, Search
+from gamemem.recall.search import Questions, Search
 from gamemem.recall.sheet import Line, Sheet
 from memoryhub.core.errors import InvalidParams
 from memoryhub.core.ids import EVERYONE
 from memoryhub.core.limits import MAX_BATCH
 from memoryhub.core.models import World
 from npc.context import entries
-from npc.context.queries import Questions, form_questions
+from npc.context.queries import form_questions
 from npc.records.reading import BOUNDARY, PlayerReference, PublicReference, dialogue_context
 
 DEFAULT_TOKENS = 1000
@@ -110,9 +110,9 @@ def _sheet_with_boundary(request: Mapping[str, Any]) -> Sheet:
 
 def _search(request: Mapping[str, Any]) -> Search:
     messages = request["messages"]
-    questions = Questions(request["queries"], QUERY_WEIGHTS) if "queries" in request else form_questions(messages)
+    questions = Questions(request["queries"]) if "queries" in request else form_questions(messages)
     said = [message["text"] for message in reversed(messages[-MESSAGES_SCANNED_FOR_KEYS:])]
-    return Search.of(questions.texts, request, questions.weights, said)
+    return Search.of(questions, request, said)
 
 
 def _records(world: World, game: Game | None, search: Search) -> tuple[PublicReference | None, PlayerReference | None]:
