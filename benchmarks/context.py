@@ -4,7 +4,7 @@ import random
 from functools import partial
 from typing import Any
 
-from benchmarks.journals import THINGS, line, question
+from benchmarks.journals import THINGS, line, question, unseen
 from benchmarks.measure import Bench, Findings, Ratio, medians
 
 MEMORIES, LORE_ENTRIES = 1000, 5000
@@ -24,7 +24,7 @@ def furnish(bench: Bench, game: str, dice: random.Random) -> None:
 
 
 def dialogue(dice: random.Random) -> list[dict[str, Any]]:
-    return [{"speaker": "Ann", "text": text} for text in (line(dice), line(dice), question(dice))]
+    return [{"speaker": "Ann", "text": text} for text in (unseen(line(dice)), unseen(line(dice)), question(dice))]
 
 
 def run(bench: Bench) -> Findings:

@@ -1,5 +1,6 @@
 """Made-up journals and questions, the same at every run."""
 
+import itertools
 import random
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -21,6 +22,14 @@ ASIDES = [
 FIRST_DAY = datetime(2024, 1, 1, tzinfo=UTC)
 
 
+_asked = itertools.count()
+
+
+def unseen(query: str) -> str:
+    """The same words, in a form that the server's cache of embedded queries has never had."""
+    return query + f"{next(_asked):b}".replace("0", " ").replace("1", "\t")
+
+
 def line(dice: random.Random) -> str:
     deed = f"{dice.choice(PEOPLE)} {dice.choice(DEEDS)} the {dice.choice(QUALITIES)} {dice.choice(THINGS)}"
     aside = dice.choice(ASIDES).format(number=dice.randrange(2, 500), place=dice.choice(PLACES))
@@ -29,7 +38,7 @@ def line(dice: random.Random) -> str:
 
 def question(dice: random.Random) -> str:
     thing = f"{dice.choice(QUALITIES)} {dice.choice(THINGS)}"
-    return f"What did {dice.choice(SPEAKERS)} say about the {thing} at {dice.choice(PLACES)}?"
+    return unseen(f"What did {dice.choice(SPEAKERS)} say about the {thing} at {dice.choice(PLACES)}?")
 
 
 def journal(size: int, seed: int = 0) -> list[dict[str, Any]]:

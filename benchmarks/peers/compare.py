@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks import model
-from benchmarks.journals import journal, question
+from benchmarks.journals import journal, question, unseen
 from benchmarks.measure import QUESTION_SETS, Bench, Findings, Ratio, evidence_share, medians, stopwatch
 from benchmarks.recall import LARGE, SMALL, time_recall
 from memoryhub.core.batches import batched
@@ -46,7 +46,7 @@ def _against_mem0(bench: Bench, peer: Peer) -> Findings:
     rows = []
     for name, asked in [(game["game"], each) for game in games for each in game["questions"]]:
         their_ms, theirs = peer("mem0", "search", name, asked["query"])
-        our_ms = bench.time("POST", f"games/{name}/recall", {"queries": [asked["query"]]})
+        our_ms = bench.time("POST", f"games/{name}/recall", {"queries": [unseen(asked["query"])]})
         ours = recalled(bench.api.recall(name, asked["query"]), "id")
         rows.append((their_ms, our_ms, evidence_share(ours, asked), evidence_share(theirs, asked)))
     their_times, our_times, our_shares, their_shares = zip(*rows, strict=True)
