@@ -1,19 +1,17 @@
 """One NPC's records, in this installation or on another server. Both give what the routes give."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-import httpx
-
 from gamemem.games.revisions import GameRef
+from memoryhub.client import Client, MemoryHubError, OutcomeUnknown, RateLimited, ServerError, Unreachable
 from memoryhub.core.api.validation import validate
 from memoryhub.core.errors import InvalidParams, StorageUnavailable
 from npc.proposals.services import propose
 from npc.records import reading, services
 from npc.records.serializers import PROPOSED, PublicRecord, SnapshotRequest
-
-PATIENCE_SECONDS = 10
 
 
 class Door(Protocol):
@@ -46,36 +44,27 @@ class LocalDoor:
 
 @dataclass(frozen=True)
 class RemoteDoor:
-    url: str
-    token: str
-    world: str
+    client: Client
     game: str | None
     npc: str
 
     def save_persona(self, record: Any) -> Mapping[str, Any]:
-        return self._call("PUT", f"npcs/{self.npc}", record)
+        return self.client.save_persona(self.npc, record)
 
     def save_event(self, player: str, record: Any) -> Mapping[str, Any]:
-        return self._call("PUT", f"{self._scope}npcs/{self.npc}/players/{player}", record)
+        return self.client.save_encounter(self.npc, player, record, game=self.game)
 
     def context(self, player: str) -> Mapping[str, Any]:
-        return self._call("GET", f"{self._scope}npcs/{self.npc}/context?player={player}")
+        return self.client.dialogue_context(self.npc, player, game=self.game)
 
-    @property
-    def _scope(self) -> str:
-        return f"games/{self.game}/" if self.game else ""
 
-    def _call(self, method: str, path: str, body: Any = None) -> Mapping[str, Any]:
-        url, headers = (
-            f"{self.url.rstrip('/')}/api/v1/worlds/{self.world}/{path}",
-            {"Authorization": f"Bearer {self.token}"},
-        )
-        try:
-            reply = httpx.request(method, url, json=body, headers=headers, timeout=PATIENCE_SECONDS)
-            content = reply.json()
-            if reply.is_success:
-                return dict(content)
-            refusal = InvalidParams if reply.is_client_error else StorageUnavailable
-            raise refusal(content["error"]["message"])
-        except (httpx.HTTPError, httpx.InvalidURL, ValueError, LookupError, TypeError) as error:
-            raise StorageUnavailable(f"No MemoryHub answers at {self.url}: {error}") from None
+@contextmanager
+def remote_door(url: str, token: str, world: str, game: str | None, npc: str) -> Iterator[RemoteDoor]:
+    """The client's errors become those that the local door would raise."""
+    try:
+        with Client(url, token, world) as client:
+            yield RemoteDoor(client, game, npc)
+    except (Unreachable, OutcomeUnknown, ServerError, RateLimited) as error:
+        raise StorageUnavailable(error.message) from None
+    except MemoryHubError as error:
+        raise InvalidParams(error.message) from None

@@ -14,7 +14,7 @@ from memoryhub.core.errors import InvalidParams
 from memoryhub.core.transactions import write_transaction
 from memoryhub.core.worlds import ensure_world, get_world
 from npc.harbour import write_harbour_keeper
-from npc.records.doors import Door, LocalDoor, RemoteDoor
+from npc.records.doors import Door, LocalDoor, remote_door
 
 MAX_FILE_BYTES = 2**16
 
@@ -44,7 +44,8 @@ class Command(HubCommand):
         record = _read_record(options["file"]) if "file" in options else None
         world, game, npc = options["world"], options["game"], options["npc_id"]
         if options["base_url"]:
-            result = _perform(RemoteDoor(options["base_url"], _token(), world, game, npc), options, record)
+            with remote_door(options["base_url"], _token(), world, game, npc) as door:
+                result = _perform(door, options, record)
         else:
             migrate()
             with write_transaction():
@@ -58,8 +59,6 @@ def _check(options: dict[str, Any]) -> None:
     for name in ("npc_id", "game", "player_id"):
         if options.get(name) is not None:
             ids.ID.check(f"--{name.replace('_', '-')}", options[name])
-    if options["base_url"] and not options["base_url"].startswith(("http://", "https://")):
-        raise InvalidParams("--base-url must start with http:// or https://")
     if options["action"] == "demo" and not options["npc_id"].startswith("demo."):
         raise InvalidParams("The demo needs an --npc-id that starts with `demo.`, so that it replaces no real NPC.")
     if options.get("yes") is False:

@@ -1,0 +1,99 @@
+"""What the client's methods take. The server checks the values."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Literal, NotRequired, Required, TypedDict
+
+Kind = Literal["note", "observation", "claim", "summary"]
+Confirmation = Literal["game_confirmed", "reviewed"]
+Logic = Literal["and_any", "and_all", "not_any", "not_all"]
+CheckpointKind = Literal["rule", "build", "handoff", "note"]
+
+
+class _MemoryDetails(TypedDict, total=False):
+    kind: Kind | None
+    speaker: str | None
+    player: str | None
+    author: str | None
+    witnesses: Sequence[str] | None
+    turn: int | None
+    occurred_at: date | str | None
+    time_label: str | None
+    pinned: bool | None
+    proposed: bool | None
+
+
+class NewMemory(_MemoryDetails):
+    text: str
+    id: NotRequired[str | None]
+
+
+class MemoryChanges(_MemoryDetails, total=False):
+    text: str
+
+
+class RecallOptions(TypedDict, total=False):
+    npc: str | None
+    player: str | None
+    max_chars: int | None
+    max_tokens: int | None
+    before_turn: int | None
+    strategy: Literal["ranked", "seeds"]
+    neighbours: Literal["time", "character"]
+    explain: bool
+
+
+class Message(TypedDict):
+    speaker: NotRequired[str]
+    text: str
+
+
+class NewPersona(TypedDict, total=False):
+    persona: Required[str]
+    confirmation: Required[Confirmation]
+    lore: Sequence[str]
+    name: str
+
+
+class EncounterDetails(TypedDict, total=False):
+    relationship: str
+    observations: Sequence[str]
+    player_claims: Sequence[str]
+    handoff: str
+
+
+class NewEncounter(EncounterDetails):
+    event_id: str
+    confirmation: Confirmation | Literal["proposed"]
+
+
+class _LoreDetails(TypedDict, total=False):
+    npc: str | None
+    keys: Sequence[str] | None
+    secondary_keys: Sequence[str] | None
+    logic: Logic | None
+    constant: bool | None
+    enabled: bool | None
+
+
+class NewLore(_LoreDetails):
+    text: str
+    id: NotRequired[str | None]
+
+
+class LoreChanges(_LoreDetails, total=False):
+    text: str
+
+
+class FeedbackDetails(TypedDict, total=False):
+    domains_improved: Sequence[str]
+    domains_worsened: Sequence[str]
+    unexpected_effects: str
+    resolution_time_hours: float | None
+    player: str | None
+
+
+class CheckpointLists(TypedDict, total=False):
+    decisions: Sequence[str]
+    next_steps: Sequence[str]
+    blockers: Sequence[str]

@@ -1,0 +1,55 @@
+from copy import copy
+from typing import Self
+
+import httpx
+
+from memoryhub.client.connection import Connection
+from memoryhub.client.routes.bank import BankRoutes
+from memoryhub.client.routes.feedback import FeedbackRoutes
+from memoryhub.client.routes.games import GameRoutes
+from memoryhub.client.routes.journal import JournalRoutes
+from memoryhub.client.routes.lore import LoreRoutes
+from memoryhub.client.routes.npcs import NpcRoutes
+from memoryhub.client.routes.operations import OperationRoutes
+
+
+class Client(JournalRoutes, BankRoutes, GameRoutes, NpcRoutes, LoreRoutes, FeedbackRoutes, OperationRoutes):
+    """One world of one server, with a method for each route. It keeps its connections, and threads may share it.
+
+    `timeout` is how many seconds the server may stay silent, and also how long after a call's start a retry may begin.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        token: str,
+        world: str | None = None,
+        *,
+        timeout: float = 10,
+        retries: int = 2,
+        transport: httpx.BaseTransport | None = None,
+    ) -> None:
+        self.world = world
+        self._connection = Connection(url, token, timeout=timeout, retries=retries, transport=transport)
+
+    @property
+    def timeout(self) -> float:
+        return self._connection.timeout
+
+    def for_world(self, world: str) -> Self:
+        """A client for another of the key's worlds, on the same connections."""
+        other = copy(self)
+        other.world = world
+        return other
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Client({self._connection.url!r}, world={self.world!r})"

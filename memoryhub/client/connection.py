@@ -1,0 +1,162 @@
+"""One request's way to the server and back: what is tried again, and what a failure is called."""
+
+import json
+import re
+import time
+from collections.abc import Mapping
+from datetime import date
+from enum import Enum, auto
+from typing import IO, Any, NamedTuple
+
+import httpx
+
+from memoryhub.client import errors
+
+FIRST_PAUSE_SECONDS = 0.1
+TEXT = "text/plain"
+NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+# A proxy in front of the server refuses with these too, in its own words.
+PROXY_REFUSALS = {413: "request_too_large", 429: "rate_limited"}
+
+
+class Effect(Enum):
+    READ = auto()
+    REPEATABLE_WRITE = auto()  # It carries ids, so that a second arrival changes nothing.
+    WRITE = auto()
+
+
+class _Failure(NamedTuple):
+    error: errors.MemoryHubError
+    transient: bool = False
+    unanswered: bool = False  # The request may have been carried out all the same.
+
+
+class Connection:
+    def __init__(
+        self, url: str, token: str, *, timeout: float, retries: int, transport: httpx.BaseTransport | None
+    ) -> None:
+        address = _address(url)
+        if not re.fullmatch(r"[!-~]+", token.strip()):
+            raise errors.InvalidParams("The token must be visible ASCII, as `memoryhub key create` prints it.")
+        self.url, self.timeout, self._retries = str(address).rstrip("/"), timeout, retries
+        headers = {"Authorization": f"Bearer {token.strip()}"}
+        self._http = httpx.Client(base_url=address, headers=headers, timeout=timeout, transport=transport)
+
+    def close(self) -> None:
+        self._http.close()
+
+    def send(
+        self,
+        effect: Effect,
+        method: str,
+        path: str,
+        body: Any = None,
+        *,
+        query: Mapping[str, Any] | None = None,
+        headers: Mapping[str, str] | None = None,
+        file: IO[bytes] | None = None,
+    ) -> Any:
+        """The reply's JSON, or its text if `headers` ask for that. With `file`, `body` is the rest of a form."""
+        headers = dict(headers or {})
+        content: dict[str, Any] = {}
+        try:
+            if file:
+                content = {"files": {"file": file}, "data": _given(body)}
+            elif body is not None:
+                content, headers["Content-Type"] = {"content": _encode(body)}, "application/json"
+            request = self._http.build_request(method, path, params=_given(query), headers=headers, **content)
+        except (TypeError, ValueError, httpx.InvalidURL) as error:
+            raise errors.InvalidParams(f"The request cannot be sent: {error}") from None
+        return self._persist(effect, request, body)
+
+    def _persist(self, effect: Effect, request: httpx.Request, body: Any) -> Any:
+        deadline = time.monotonic() + self.timeout
+        # Once a write has gone unanswered, no later refusal can say that nothing was written.
+        in_doubt = False
+        attempt = 0
+        while isinstance(outcome := self._attempt(request), _Failure):
+            error = outcome.error
+            in_doubt |= outcome.unanswered and effect is not Effect.READ
+            may_have_written = outcome.unanswered or isinstance(error, errors.ServerError)
+            safe = effect is not Effect.WRITE or not may_have_written
+            pause = getattr(error, "retry_after", None) or FIRST_PAUSE_SECONDS * 2**attempt
+            if not (outcome.transient and safe and attempt < self._retries and time.monotonic() + pause < deadline):
+                if in_doubt:
+                    raise _outcome_unknown(request, body, error) from error
+                raise error
+            time.sleep(pause)
+            attempt += 1
+        return outcome
+
+    def _attempt(self, request: httpx.Request) -> Any:
+        try:
+            reply = self._http.send(request)
+        except httpx.RequestError as cause:
+            error = errors.Unreachable(f"No MemoryHub answers at {self.url}: {type(cause).__name__}: {cause}")
+            error.__cause__ = cause
+            return _Failure(error, transient=True, unanswered=not isinstance(cause, NEVER_SENT))
+        if reply.status_code == httpx.codes.NO_CONTENT:
+            return None
+        if reply.is_success and request.headers["Accept"] == TEXT:
+            return reply.text
+        try:
+            content = dict(reply.json())
+            if reply.is_success:
+                return content
+            detail = content["error"]
+            return _refused(reply, detail["message"], detail["code"], detail.get("fields"))
+        except (ValueError, LookupError, TypeError):
+            return self._foreign(reply)
+
+    def _foreign(self, reply: httpx.Response) -> _Failure:
+        """A reply that is not MemoryHub's: a proxy's, or another program's."""
+        status = f"{reply.status_code} {reply.reason_phrase}"
+        if code := PROXY_REFUSALS.get(reply.status_code):
+            return _refused(reply, f"A proxy at {self.url} answered {status}.", code)
+        moved = f" to {reply.headers['Location']}, which is not followed" if reply.has_redirect_location else ""
+        message = f"No MemoryHub answers at {self.url}: something else answered {status}{moved}."
+        return _Failure(
+            errors.Unreachable(message, status=reply.status_code),
+            transient=reply.is_server_error,
+            unanswered=reply.is_server_error or reply.is_success,
+        )
+
+
+def _address(url: str) -> httpx.URL:
+    try:
+        address = httpx.URL(url)
+    except httpx.InvalidURL:
+        address = httpx.URL()
+    # httpx would send a URL's user and password in place of the token.
+    if address.scheme not in ("http", "https") or not address.host or address.userinfo or address.query:
+        raise errors.InvalidParams("The URL must look like http://127.0.0.1:8422, with no user, password or query.")
+    return address
+
+
+def _given(values: Mapping[str, Any] | None) -> dict[str, Any]:
+    return {name: value for name, value in (values or {}).items() if value is not None}
+
+
+def _encode(body: Any) -> bytes:
+    def as_text(value: object) -> str:
+        if isinstance(value, date):
+            return value.isoformat()
+        raise TypeError(f"JSON has no {type(value).__name__}.")
+
+    return json.dumps(body, default=as_text, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode()
+
+
+def _refused(reply: httpx.Response, message: str, code: str, fields: Mapping[str, str] | None = None) -> _Failure:
+    error = errors.refusal(reply.status_code, message, code, fields)
+    if isinstance(error, errors.RateLimited) and (seconds := reply.headers.get("Retry-After", "")).isdecimal():
+        error.retry_after = float(seconds)
+    return _Failure(error, transient=isinstance(error, errors.RateLimited | errors.StorageUnavailable))
+
+
+def _outcome_unknown(request: httpx.Request, body: Any, last: errors.MemoryHubError) -> errors.OutcomeUnknown:
+    error = errors.OutcomeUnknown(
+        f"The outcome is unknown: {request.method} {request.url.path} was sent, and may or may not have been "
+        f"carried out. {last.message}"
+    )
+    error.sent = body
+    return error

@@ -1,0 +1,96 @@
+"""What the client raises."""
+
+from collections.abc import Mapping
+from typing import Any
+
+
+class MemoryHubError(Exception):
+    """`status`, `code` and `fields` are the server's, where it answered."""
+
+    def __init__(
+        self, message: str, *, status: int | None = None, code: str = "", fields: Mapping[str, str] | None = None
+    ) -> None:
+        super().__init__(message)
+        self.message, self.status, self.code, self.fields = message, status, code, dict(fields or {})
+
+
+class InvalidParams(MemoryHubError, ValueError):
+    """400, or an argument that could not be sent."""
+
+
+class Unauthorized(MemoryHubError):
+    """401: the token is unknown or revoked."""
+
+
+class Forbidden(MemoryHubError):
+    """403: another world, or a write with a read-only key."""
+
+
+class NotFound(MemoryHubError):
+    """404."""
+
+
+class Conflict(MemoryHubError):
+    """409."""
+
+
+class GameFull(Conflict):
+    """The journal holds as many memories as the server allows."""
+
+
+class StaleRevision(MemoryHubError):
+    """412: `if_revision` or `timeline` has been overtaken."""
+
+
+class RequestTooLarge(MemoryHubError):
+    """413."""
+
+
+class RateLimited(MemoryHubError):
+    """429, with a longer wait than the client's timeout allows."""
+
+    retry_after: float | None = None
+
+
+class ServerError(MemoryHubError):
+    """5xx."""
+
+
+class StorageUnavailable(ServerError):
+    """503."""
+
+
+class Unreachable(MemoryHubError):
+    """No MemoryHub answered, and nothing was written."""
+
+
+class OutcomeUnknown(MemoryHubError):
+    """A write went out and no answer came back. `sent` is its body, with any ids that the client gave it."""
+
+    sent: Any = None
+
+
+class JobFailed(MemoryHubError):
+    """The job ended with an error."""
+
+
+class JobUnfinished(MemoryHubError):
+    """The wait ended first. The job goes on."""
+
+
+BY_STATUS: dict[int, type[MemoryHubError]] = {
+    400: InvalidParams,
+    401: Unauthorized,
+    403: Forbidden,
+    404: NotFound,
+    409: Conflict,
+    412: StaleRevision,
+    413: RequestTooLarge,
+    429: RateLimited,
+    503: StorageUnavailable,
+}
+
+
+def refusal(status: int, message: str, code: str, fields: Mapping[str, str] | None = None) -> MemoryHubError:
+    kind = GameFull if code == "game_full" else BY_STATUS.get(status, ServerError if status >= 500 else MemoryHubError)
+    return kind(message, status=status, code=code, fields=fields)

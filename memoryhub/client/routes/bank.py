@@ -1,0 +1,55 @@
+from typing import cast
+
+from gamemem.bank.entry import GameMemory
+from memoryhub.client.errors import InvalidParams
+from memoryhub.client.replies import Bled, Stored
+from memoryhub.client.routes.base import Routes
+
+
+class BankRoutes(Routes):
+    def store_basic(
+        self,
+        game: str,
+        label: str,
+        content: str,
+        *,
+        importance: float = 0.7,
+        category: str = "general",
+        turn: int = 0,
+        timeline: int | None = None,
+    ) -> Stored:
+        """A long-lived fact that every NPC and player knows."""
+        body = {"label": label, "content": content, "importance": importance, "category": category, "turn": turn}
+        return cast(Stored, self._write("POST", ("games", game, "basic"), body, timeline=timeline))
+
+    def store_channel(
+        self, game: str, label: str, content: str, *, turn: int = 0, timeline: int | None = None
+    ) -> Stored:
+        """Recent context, which moves to the basic tier once it has come up often enough."""
+        body = {"label": label, "content": content, "turn": turn}
+        return cast(Stored, self._write("POST", ("games", game, "channel"), body, timeline=timeline))
+
+    def get_basic(self, game: str) -> list[GameMemory]:
+        """By importance."""
+        return [*map(GameMemory.from_dict, self._get(("games", game, "basic"))["memories"])]
+
+    def get_channel(self, game: str) -> list[GameMemory]:
+        """Oldest first."""
+        return [*map(GameMemory.from_dict, self._get(("games", game, "channel"))["memories"])]
+
+    def get_summary(self, game: str) -> str:
+        """Both tiers, as a block for a prompt."""
+        return str(self._get(("games", game, "summary"))["text"])
+
+    def clear_bank(self, game: str, *, timeline: int | None = None) -> None:
+        self._write("DELETE", ("games", game, "bank"), timeline=timeline)
+
+    def preview_bleed(self, game: str, *, max_bleed: int = 7) -> Bled:
+        return cast(Bled, self._ask(("games", game, "bleed"), {"max_bleed": max_bleed}))
+
+    def bleed(self, game: str, target: str, *, max_bleed: int = 7, timeline: int | None = None) -> str:
+        """Sends echoes of the basic tier, villains first, into `target`. Returns the job's id."""
+        if not target:
+            raise InvalidParams("A bleed needs a target. `preview_bleed` does without.")
+        body = {"target": target, "max_bleed": max_bleed}
+        return str(self._write("POST", ("games", game, "bleed"), body, timeline=timeline)["job"])

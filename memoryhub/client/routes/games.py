@@ -1,0 +1,37 @@
+from collections.abc import Iterator
+from typing import cast
+
+from memoryhub.client.replies import Game, Save
+from memoryhub.client.routes.base import Routes
+
+
+class GameRoutes(Routes):
+    def list_games(self) -> Iterator[Game]:
+        return self._list(("games",))
+
+    def get_game(self, game: str) -> Game:
+        """Raises `NotFound` before the game's first write."""
+        return cast(Game, self._get(("games", game)))
+
+    def delete_game(self, game: str, *, timeline: int | None = None) -> None:
+        """With its saves."""
+        self._write("DELETE", ("games", game), timeline=timeline)
+
+    def save_game(self, game: str, name: str, *, timeline: int | None = None) -> Save:
+        """Keeps the journal, bank and encounters as they are now, in place of any save of that name."""
+        return cast(Save, self._write("PUT", ("games", game, "saves", name), timeline=timeline))
+
+    def list_saves(self, game: str) -> Iterator[Save]:
+        return self._list(("games", game, "saves"))
+
+    def delete_save(self, game: str, name: str, *, timeline: int | None = None) -> None:
+        self._write("DELETE", ("games", game, "saves", name), timeline=timeline)
+
+    def restore_game(self, game: str, save: str, *, timeline: int | None = None) -> int:
+        """Takes the game back to a save. Returns the new timeline."""
+        return int(self._write("POST", ("games", game, "restore"), {"save": save}, timeline=timeline)["timeline"])
+
+    def fork_game(self, game: str, target: str, *, save: str | None = None, timeline: int | None = None) -> Game:
+        """Makes `target` an independent copy of the game, as it stands or as at a save."""
+        body = {"target": target, "save": save}
+        return cast(Game, self._write("POST", ("games", game, "fork"), body, timeline=timeline))

@@ -1,0 +1,64 @@
+from collections.abc import Iterator
+from typing import Unpack, cast
+
+from memoryhub.client.arguments import CheckpointKind, CheckpointLists, NewEncounter, NewPersona
+from memoryhub.client.connection import Effect
+from memoryhub.client.replies import DialogueContext, Encounter, Json, Npc, Persona, Proposal, Proposed
+from memoryhub.client.routes.base import Path, Routes
+
+CHECKPOINTS = "/v1/checkpoints"
+
+
+class NpcRoutes(Routes):
+    """With `game`, an encounter belongs to that game and follows its saves. Without, it lasts across games."""
+
+    def list_npcs(self) -> Iterator[Npc]:
+        return self._list(("npcs",))
+
+    def get_persona(self, npc: str) -> Persona:
+        return cast(Persona, self._get(("npcs", npc)))
+
+    def save_persona(self, npc: str, record: NewPersona, *, if_revision: int | None = None) -> Persona:
+        """Replaces the whole public record."""
+        return cast(Persona, self._write("PUT", ("npcs", npc), record, if_revision))
+
+    def get_encounter(self, npc: str, player: str, *, game: str | None = None) -> Encounter:
+        return cast(Encounter, self._get(_under(game, npc, "players", player)))
+
+    def save_encounter(
+        self,
+        npc: str,
+        player: str,
+        record: NewEncounter,
+        *,
+        game: str | None = None,
+        if_revision: int | None = None,
+        timeline: int | None = None,
+    ) -> Encounter | Proposed:
+        """Replaces the whole snapshot, or, when its confirmation is `proposed`, asks staff to."""
+        path = _under(game, npc, "players", player)
+        return cast(Encounter | Proposed, self._write("PUT", path, record, if_revision, timeline=timeline))
+
+    def encounter_history(self, npc: str, player: str, *, game: str | None = None) -> Iterator[Encounter]:
+        """Earlier snapshots, newest first."""
+        return self._list(_under(game, npc, "players", player, "history"))
+
+    def dialogue_context(self, npc: str, player: str | None = None, *, game: str | None = None) -> DialogueContext:
+        """The public record and the encounter; a missing one is `None`."""
+        return cast(DialogueContext, self._get(_under(game, npc, "context"), player=player))
+
+    def get_proposal(self, proposal: str) -> Proposal:
+        return cast(Proposal, self._get(("proposals", proposal)))
+
+    def save_checkpoint(self, kind: CheckpointKind, key: str, summary: str, **lists: Unpack[CheckpointLists]) -> Json:
+        """Through the bridge for games that were built on Engram."""
+        body = {"world": self._world(), "kind": kind, "key": key, "summary": summary, **lists}
+        return cast(Json, self._connection.send(Effect.WRITE, "POST", CHECKPOINTS, body))
+
+    def get_checkpoint(self, kind: CheckpointKind, key: str) -> Json:
+        query = {"world": self._world(), "kind": kind, "key": key}
+        return cast(Json, self._connection.send(Effect.READ, "GET", CHECKPOINTS, query=query))
+
+
+def _under(game: str | None, npc: str, *rest: str) -> Path:
+    return ("npcs", npc, *rest) if game is None else ("games", game, "npcs", npc, *rest)
