@@ -1,18 +1,45 @@
 """The `memoryhub` command, which is also `manage.py`."""
 
 import os
+import shutil
 import sys
+import textwrap
+import tomllib
+from importlib import metadata
+from pathlib import Path
 from typing import NoReturn
 
 import django
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import ManagementUtility, get_commands
+from django.core.management import ManagementUtility, get_commands, load_command_class
 
 STORAGE_FAILURE = 1
 INVALID_INPUT = 2
 
+DISTRIBUTION = "django-memoryhub"
+OWN_PACKAGES = ("memoryhub", "gamemem", "npc", "feedback")
+# As a newcomer needs them. Any others follow by name.
+LISTED_FIRST = ("serve", "key", "npc", "import", "export", "backup", "restore")
+HELP = ("help", "--help", "-h")
+
 
 def main() -> None:
+    name, *arguments = sys.argv[1:] or ["help"]
+    if name in ("version", "--version"):
+        print(f"MemoryHub {_version()}")
+        return
+    _set_up()
+    if name in HELP and not arguments:
+        print(_overview())
+    elif name in HELP and arguments == ["--all"]:
+        print(_overview(), _borrowed_commands(), sep="\n\n")
+    elif name in HELP:
+        ManagementUtility([sys.argv[0], _known(arguments[0]), *arguments[1:], "--help"]).execute()
+    else:
+        ManagementUtility([sys.argv[0], _known(name), *arguments]).execute()
+
+
+def _set_up() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryhub.settings")
     try:
         django.setup()
@@ -21,12 +48,57 @@ def main() -> None:
     except OSError as error:
         _stop(f"The data folder cannot be used ({error}). Set MEMORYHUB_DATA_DIR to a writable one.", STORAGE_FAILURE)
 
-    name = sys.argv[1] if len(sys.argv) > 1 else "help"
-    if name not in {*get_commands(), "help", "--help", "-h", "version", "--version"}:
+
+def _known(name: str) -> str:
+    if name not in get_commands():
         _stop(f"There is no command {name!r}. `memoryhub help` lists them.", INVALID_INPUT)
-    ManagementUtility().execute()
+    return name
+
+
+def _version() -> str:
+    try:
+        return metadata.version(DISTRIBUTION)
+    except metadata.PackageNotFoundError:  # A checkout that is not installed.
+        project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text("utf-8"))["project"]
+        return str(project["version"])
+
+
+def _own_commands() -> dict[str, str]:
+    """Each one's app, by name."""
+    return {name: app for name, app in get_commands().items() if app.partition(".")[0] in OWN_PACKAGES}
+
+
+def _overview() -> str:
+    own = _own_commands()
+    names = [name for name in LISTED_FIRST if name in own] + sorted(own.keys() - LISTED_FIRST)
+    width = max(map(len, names))
+    return "\n".join(
+        [
+            "MemoryHub, a memory server for games with AI characters.",
+            "",
+            "Usage: memoryhub COMMAND [options]",
+            "",
+            *(_wrapped(f"  {name:<{width}}  ", load_command_class(own[name], name).help) for name in names),
+            "",
+            "Start with `memoryhub serve --demo`. `memoryhub help COMMAND` explains one,",
+            "and `memoryhub help --all` adds Django's, such as changepassword.",
+        ]
+    )
+
+
+def _borrowed_commands() -> str:
+    return "From Django and its add-ons:\n" + _wrapped("  ", ", ".join(sorted(get_commands().keys() - _own_commands())))
+
+
+def _wrapped(heading: str, text: str) -> str:
+    columns = shutil.get_terminal_size((120, 24)).columns
+    return textwrap.fill(text, max(columns, 40), initial_indent=heading, subsequent_indent=" " * len(heading))
 
 
 def _stop(message: str, status: int) -> NoReturn:
     print(f"Error: {message}", file=sys.stderr)
     sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()
