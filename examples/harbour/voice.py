@@ -1,0 +1,97 @@
+"""Turns a context into Mara's words: by script from its `sections`, or by an LLM from its `text`."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import Protocol
+
+import httpx
+
+from memoryhub.client.replies import Context, Sections
+
+MOODS = {"Grateful.": "Always welcome here, {}.", "Furious.": "You have some nerve, {}."}
+SMALL_TALK = set(
+    "about and any anything are did does for has have her here him his how know not remember say tell that the there "
+    "this was were what when where who why with you your".split()
+)
+INSTRUCTIONS = "You are Mara, a character in a game. Answer in one or two sentences. You know only what follows."
+
+
+class Voice(Protocol):
+    def greet(self, context: Context, name: str) -> str: ...
+
+    def answer(self, context: Context, name: str, line: str) -> str: ...
+
+
+class Script:
+    def greet(self, context: Context, name: str) -> str:
+        encounter = context["sections"]["encounter"]
+        if encounter is None:
+            return " ".join(["A new face. I am Mara, and I keep this harbour.", *_echoes(context["sections"])])
+        mood = MOODS.get(encounter["relationship"], "Back again, {}?").format(name)
+        return " ".join([mood, *(f"You {deed[0].lower()}{deed[1:]}" for deed in encounter["observations"][-1:])])
+
+    def answer(self, context: Context, name: str, line: str) -> str:
+        if not line.endswith("?"):
+            return "So you say. I will remember it."
+        # A context fills its budget however weak the match. An LLM skips what is beside the point; a script must too.
+        fact, words = max(
+            _facts(context["sections"]), key=lambda f: len(_topics(f[0]) & _topics(line)), default=("", "")
+        )
+        return words if _topics(fact) & _topics(line) else "I know nothing of that."
+
+
+class Llm:
+    """Any OpenAI-compatible endpoint."""
+
+    def __init__(self, url: str, model: str, key: str) -> None:
+        base = url.rstrip("/").removesuffix("/chat/completions")
+        self.url = f"{base}{'/v1' if httpx.URL(base).path == '/' else ''}/chat/completions"
+        self.model = model
+        self.headers = {"Authorization": f"Bearer {key}"} if key else {}
+
+    def greet(self, context: Context, name: str) -> str:
+        return self.answer(context, name, "Hello.")
+
+    def answer(self, context: Context, name: str, line: str) -> str:
+        messages = [
+            {"role": "system", "content": f"{INSTRUCTIONS}\n\n{context['text']}"},
+            {"role": "user", "content": f"{name}: {line}"},
+        ]
+        reply = httpx.post(
+            self.url, json={"model": self.model, "messages": messages}, headers=self.headers, timeout=120
+        )
+        try:
+            return str(reply.raise_for_status().json()["choices"][0]["message"]["content"].strip()) or "..."
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise httpx.DecodingError("Its reply is not a chat completion with text in it.") from None
+
+
+def choose_voice() -> Voice:
+    if url := os.environ.get("MEMORYHUB_LLM_URL"):
+        return Llm(url, os.environ.get("MEMORYHUB_LLM_MODEL", ""), os.environ.get("MEMORYHUB_LLM_KEY", ""))
+    return Script()
+
+
+def _facts(sections: Sections) -> Iterator[tuple[str, str]]:
+    """What she knows, each with how she would put it. Memories come best first."""
+    for group in sections["memories"]:
+        for memory in sorted(group["memories"], key=lambda memory: -memory["score"]):
+            if memory["kind"] == "observation":
+                yield memory["text"], f"I saw it myself. {memory['text']}"
+            elif memory["kind"] == "claim":
+                yield memory["text"], f'You told me: "{memory["text"]}" I have only your word for it.'
+    for entry in sections["bank"]["basic"]:
+        fact = f"{entry['label'].removeprefix('[BLEED] ')}? {entry['content']}"
+        yield fact, f"{fact} {'I cannot say how I know.' if entry['glitched'] else 'The whole town knows.'}"
+    for text in [*sections["public_lore"], *(entry["text"] for entry in sections["lore"])]:
+        yield text, text
+
+
+def _echoes(sections: Sections) -> list[str]:
+    glitched = [entry["label"] for entry in sections["bank"]["basic"] if entry["glitched"]]
+    return [f"I keep dreaming of a name: {label.removeprefix('[BLEED] ')}." for label in glitched]
+
+
+def _topics(text: str) -> set[str]:
+    return set(re.findall(r"\w{3,}", text.casefold())) - SMALL_TALK

@@ -1,0 +1,86 @@
+"""Plays the example game through its terminal."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.llm import running_llm
+from tests.support.server import free_port, is_alive
+
+GAME = (sys.executable, "-m", "examples.harbour")
+ROOT = Path(__file__).parents[2]
+UNKNOWN = "Mara: I know nothing of that."
+
+
+def environment(**own):
+    return {name: value for name, value in os.environ.items() if not name.startswith(("MEMORYHUB_", "DJANGO_"))} | own
+
+
+@pytest.fixture
+def play(server, live):
+    def play(*lines, **env):
+        """What the game printed at its start, and after each line."""
+        env = environment(MEMORYHUB_URL=server.url, GAME_MEMORY_TOKEN=live.token, **env)
+        typed = "".join(f"{line}\n" for line in lines)
+        done = subprocess.run(
+            [*GAME, "--world", live.world], cwd=ROOT, env=env, input=typed, capture_output=True, text=True, timeout=300
+        )
+        assert (done.returncode, done.stderr) == (0, "")
+        return [part.strip() for part in done.stdout.replace("\nTamsin> ", "\nWren> ").split("\nWren> ")[:-1]]
+
+    return play
+
+
+def test_mara_knows_what_she_was_told_saw_and_dreamt_and_no_more(play, live):
+    brother, boathouse, key = "Where is my brother?", "What happened to the boathouse?", "Who has the lighthouse key?"
+    play("/chart", "My brother sailed on the Petrel.", "/steal", "/fight")
+
+    wren, told, theft, tamsin, untold = play(brother, key, "/switch", brother)
+    assert ("You returned the lost sea chart." in wren, "Petrel" in told) == (True, True)
+    assert ("A new face" in tamsin, untold, theft) == (True, UNKNOWN, UNKNOWN)
+    assert "Wren stole the lighthouse key." in live.journal("example.cartridge.1")
+
+    _, no_save, _, furious, seen, calm, undone = play("/load", "/save", "/burn", boathouse, "/load", boathouse)
+    assert "no save" in no_save
+    assert ("some nerve" in furious, "Wren set fire" in seen) == (True, True)
+    assert ("Always welcome" in calm, undone) == (True, UNKNOWN)
+
+    # What the game never wrote, she can only have from the server.
+    live.write("example.cartridge.1", {"text": "A whale swam into the bay.", "kind": "observation"})
+    _, whale, swapped, echo, gone = play("Any whale?", "/swap", "Who is the Drowned Captain?", brother)
+    assert "A whale swam into the bay." in whale
+    assert ("dreaming of a name: The Drowned Captain" in swapped, "corrupted echo" in echo, gone) == (
+        True,
+        True,
+        UNKNOWN,
+    )
+
+
+def test_with_an_llm_she_talks_freely_from_the_context(play):
+    with running_llm() as llm:
+        llm.answer = lambda said: 500 if "break" in said else f"Aye, {said}"
+        settings = {"MEMORYHUB_LLM_URL": llm.url, "MEMORYHUB_LLM_MODEL": "small", "MEMORYHUB_LLM_KEY": "k"}
+        *_, failed, answer = play("/steal", "/burn", "Now break.", "Any news?", **settings)
+    assert (failed.startswith("The LLM failed"), answer) == (True, "Mara: Aye, Wren: Any news?")
+    asked = llm.requests[-1]
+    assert (asked["path"], asked["model"], asked["authorization"]) == ("/v1/chat/completions", "small", "Bearer k")
+    prompt = asked["messages"][0]["content"]
+    assert ("set fire to the boathouse" in prompt, "lighthouse key" in prompt) == (True, False)
+
+
+def test_its_own_server_survives_a_restart_and_leaves_nothing_behind(tmp_path):
+    env = environment(TMPDIR=str(tmp_path), MEMORYHUB_DATABASE_URL=f"postgres://127.0.0.1:{free_port()}/real")
+    with subprocess.Popen(GAME, cwd=ROOT, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as game:
+        game.stdin.write("My brother sailed on the Petrel.\n/restart\nWhere is my brother?\n")
+        game.stdin.flush()
+        answer = next(line for line in game.stdout if "You told me" in line or UNKNOWN in line)
+        family = psutil.Process(game.pid).children(recursive=True)
+        folders = list(tmp_path.glob("harbour-*"))
+        game.terminate()
+        game.communicate(timeout=120)
+    assert ("Petrel" in answer, len(family) > 3, len(folders), game.returncode) == (True, True, 1, 0)
+    assert ([*filter(is_alive, family)], folders[0].exists()) == ([], False)
