@@ -1,11 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint benchmark
+.PHONY: run play test lint benchmark
 
 # make run ARGS="--port 9000"
 run: .venv/installed
 	@$(BIN)/memoryhub serve --demo $(ARGS)
+
+play: .venv/installed
+	@$(BIN)/python -m examples.harbour $(ARGS)
 
 test: .venv/installed
 	$(BIN)/pytest -n 2 $(ARGS)

@@ -1,0 +1,74 @@
+"""Every `sh` and `python` block of the manual is run against `serve --demo`, unless marked `<!-- not run: why -->`.
+
+A page's blocks share one shell, or one namespace. A block marked `<!-- output -->` must be among what the page printed.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.server import Server
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("examples/*.md")]
+BLOCK = re.compile(r"^(?:<!-- (not run: .+?|output) -->\n+)?```(\w*)\n((?s:.*?))^```$", re.MULTILINE)
+# `curl` is made to fail on an error reply, which it would otherwise only print.
+SHELL = 'set -euo pipefail\ncurl() { command curl --silent --show-error --fail-with-body "$@"; }\n'
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+
+
+@pytest.fixture(scope="module")
+def demo_environment(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("manual")) as server:
+        server.start("--demo")
+        yield {
+            **server.env,
+            "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+            "PYTHONPATH": str(ROOT),
+            "MEMORYHUB_URL": server.url,
+            "GAME_MEMORY_TOKEN": re.search(r"Bearer (\w+)", server.log)[1],
+        }
+
+
+# One test, so that the README meets the demo as a newcomer does, and only one server is started.
+def test_the_manuals_snippets_run(demo_environment, tmp_path):
+    if not (shutil.which("curl") and shutil.which("jq")):
+        pytest.skip("needs curl and jq on the PATH")
+    for page in PAGES:
+        blocks, printed = BLOCK.findall(page.read_text()), ""
+        for language, command in (("sh", ["bash", "-c"]), ("python", [sys.executable, "-c"])):
+            if program := "\n".join(code for mark, kind, code in blocks if kind == language and not mark):
+                program = SHELL + program if language == "sh" else program
+                result = subprocess.run(
+                    [*command, program], env=demo_environment, cwd=tmp_path, capture_output=True, text=True
+                )
+                assert result.returncode == 0, f"{page.name}: {result.stdout[-1000:]}{result.stderr[-2000:]}"
+                printed += result.stdout
+        for mark, _, expected in blocks:
+            assert mark != "output" or expected in printed, f"{page.name} printed:\n{printed}"
+
+
+@each_page
+def test_every_link_leads_somewhere_and_no_command_escapes_the_test(page):
+    text = page.read_text()
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", text)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert {kind for mark, kind, _ in BLOCK.findall(text) if not mark} <= {"sh", "python", "json", "text", "mermaid"}
+
+
+def test_every_setting_is_documented():
+    sources = "".join((ROOT / "memoryhub" / name).read_text() for name in ("settings.py", "environment.py"))
+    documented = set(re.findall(r"MEMORYHUB_[A-Z_]+", (ROOT / "docs/settings.md").read_text()))
+    assert set(re.findall(r'"(MEMORYHUB_[A-Z_]+)"', sources)) == documented
+
+
+def test_every_route_is_documented(api):
+    page = (ROOT / "docs/api.md").read_text()
+    for path in api.get("/api/schema")["paths"]:
+        short = path.replace("/api/v1/worlds/{world}", "W").replace("W/games/{game}", "G").replace("G/npcs", "W/npcs")
+        assert f" {short}`" in page
