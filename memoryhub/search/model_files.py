@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
@@ -68,18 +69,23 @@ def download(source: str) -> None:
         for name in (WINDOW_FILE, POOLING_FILE, TOKENIZER_FILE):
             _fetch_if_there(source, name)
     except Exception as error:  # The hub client raises its own errors, its HTTP library's and the system's.
-        reason = str(error).strip().partition("\n")[0].rstrip(".")
+        reason = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
         raise ModelUnavailable(f"{source} is not a folder, and could not be downloaded: {reason}.") from error
 
 
 def _fetch_if_there(repository: str, name: str) -> bool:
     from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub.errors import LocalEntryNotFoundError, RemoteEntryNotFoundError
 
     try:
         hf_hub_download(repository, name)
     except RemoteEntryNotFoundError:
         return False
+    except LocalEntryNotFoundError as error:
+        # A mirror says only 404, without the hub's own header for a missing file.
+        if getattr(getattr(error.__cause__, "response", None), "status_code", None) == HTTPStatus.NOT_FOUND:
+            return False
+        raise
     return True
 
 
