@@ -5,6 +5,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from gamemem.models import Game, MemoryPresence
 from memoryhub.celery import BULK
 from memoryhub.core.jobs.queue import JobKind, enqueue_once
+from memoryhub.core.models import Job
 from memoryhub.core.transactions import write_transaction
 from memoryhub.search import current_model
 from memoryhub.search.corpus import embedding_text
@@ -14,6 +15,7 @@ EMBED = JobKind("embed_journal", queue=BULK, transient=True)
 SHELF = "journal"
 # A long journal goes to the back of the queue after each slice, so that other games get their turn.
 ROWS_PER_JOB = 256
+GAMES_AT_A_TIME = 25
 
 
 def request_embedding(game: Game) -> None:
@@ -53,9 +55,13 @@ def embed_some(game_id: int) -> int:
 
 def follow_the_model() -> None:
     """Queues the games that were last embedded by another model, or never."""
-    if embedder := current_model.embedder():
-        for game in Game.objects.exclude(embedded_by=embedder.identity).filter(memory_count__gt=0)[:1000]:
-            request_embedding(game)
+    embedder = current_model.embedder()
+    # While games are being embedded, most of those that are behind are in the queue already.
+    if embedder is None or Job.objects.filter(kind=EMBED.name, status=Job.Status.QUEUED)[GAMES_AT_A_TIME:].exists():
+        return
+    behind = Game.objects.exclude(embedded_by=embedder.identity).filter(memory_count__gt=0)
+    for game in behind[:GAMES_AT_A_TIME]:
+        request_embedding(game)
 
 
 def _beyond_the_mark(game: Game, embedder: str) -> QuerySet[MemoryPresence]:

@@ -11,6 +11,8 @@ from memoryhub.core.transactions import write_transaction
 
 UNFINISHED = (Job.Status.QUEUED, Job.Status.RUNNING)
 MOST_PER_SWEEP = 200
+# In a backlog, most overdue jobs are only waiting their turn, and more messages would slow the worker down.
+MOST_WHILE_BUSY = 10
 GRACE = timedelta(seconds=2)
 KEEP_FINISHED = timedelta(days=14)
 
@@ -20,7 +22,10 @@ def resend_lost() -> None:
     now = timezone.now()
     for queue in QUEUES:
         overdue = Job.objects.filter(queue=queue, status__in=UNFINISHED, due_at__lte=now)
-        lost = list(overdue.order_by("due_at").values_list("id", flat=True)[:MOST_PER_SWEEP])
+        is_busy = Job.objects.filter(queue=queue, status=Job.Status.RUNNING, due_at__gt=now).exists()
+        lost = list(
+            overdue.order_by("due_at").values_list("id", flat=True)[: MOST_WHILE_BUSY if is_busy else MOST_PER_SWEEP]
+        )
         if not lost:
             continue
         with write_transaction():
