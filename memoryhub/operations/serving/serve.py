@@ -2,7 +2,6 @@
 
 import secrets
 import shutil
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,9 +23,9 @@ ADMIN = "admin"
 
 
 def serve(*, host: str, port: int, demo: bool) -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    supervisor = Supervisor(settings.RUN_DIR / "children.json")
+    supervisor.listen_for_signals()
     with holding_data_folder():
-        supervisor = Supervisor(settings.RUN_DIR / "children.json")
         supervisor.end_leftovers()
         address = ports.check_free(host, port)
         url = ports.url_of(address, port)

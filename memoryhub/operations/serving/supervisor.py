@@ -40,6 +40,11 @@ class Supervisor:
         self._running: list[_Running] = []
         self._stopping = False
 
+    def listen_for_signals(self) -> None:
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            if hasattr(signal, name) and (name != "SIGHUP" or signal.getsignal(signal.SIGHUP) != signal.SIG_IGN):
+                signal.signal(getattr(signal, name), self._ask_to_stop)
+
     def end_leftovers(self) -> None:
         leftovers = []
         with suppress(FileNotFoundError, ValueError):
@@ -52,9 +57,6 @@ class Supervisor:
 
     def run(self, children: Sequence[Child], *, is_up: Callable[[], bool], when_up: Callable[[], None]) -> None:
         """Returns, with every child ended, on Ctrl-C, SIGTERM or the closing of the terminal."""
-        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-            if hasattr(signal, name) and (name != "SIGHUP" or signal.getsignal(signal.SIGHUP) != signal.SIG_IGN):
-                signal.signal(getattr(signal, name), self._ask_to_stop)
         self._running = [_Running(child) for child in children]
         announced = False
         try:
@@ -70,6 +72,9 @@ class Supervisor:
 
     def _ask_to_stop(self, *_: object) -> None:
         self._stopping = True
+        if not self._running:
+            # Ends a download or a migration. Should a finaliser swallow it, `run` still sees the flag.
+            raise KeyboardInterrupt
 
     def _tend(self, running: _Running) -> None:
         now = time.monotonic()
