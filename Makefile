@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# uv is many times faster than pip, which remains for an index that only pip is configured to reach.
+install = $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode $(1) || $(BIN)/pip install $(1)
 
 .PHONY: run play test lint benchmark
 
@@ -25,10 +27,11 @@ benchmark: .venv/installed-dev
 .venv/installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "MemoryHub needs Python 3.11 or later: make PYTHON=python3.11 ...")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.txt
-	$(BIN)/pip install --quiet --no-deps -e .
+	-$(BIN)/pip install --quiet uv
+	$(call install,-r requirements.txt)
+	$(call install,--no-deps -e .)
 	@touch $@
 
 .venv/installed-dev: .venv/installed requirements-dev.txt
-	$(BIN)/pip install --quiet -r requirements-dev.txt
+	$(call install,-r requirements-dev.txt)
 	@touch $@
