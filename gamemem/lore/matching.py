@@ -125,7 +125,7 @@ class LoreIndex:
         owners = self._owners.values[passages]
         for hit in np.lexsort((owners, -cosines[which, passages])):
             query, passage = which[hit], passages[hit]
-            vector = self._passages.values[passage] / np.float32(scan.SCALE)
+            vector = self._passages.values[passage] / np.float32(scan.scale_for(len(vectors[query])))
             yield int(owners[hit]), float(cosines[query, passage]), vectors[query], vector
 
     def _alike_in_words(self, queries: Sequence[Query], npc: str | None) -> dict[int, float]:

@@ -12,15 +12,17 @@ from memoryhub.search.packing import Vectors
 
 Coarse = NDArray[np.int8]
 
-# A unit vector's components seldom pass 0.3. This moves a cosine by about 0.002.
-SCALE = 256
+
+def scale_for(dimension: int) -> int:
+    """In hundreds of dimensions a unit vector's components seldom pass 0.3, and a cosine moves by about 0.002."""
+    return 256 if dimension >= 256 else 127
 
 
 def coarsen(vectors: Vectors) -> Coarse:
-    coarse: Coarse = np.rint(vectors * SCALE).clip(-127, 127).astype(np.int8)
+    coarse: Coarse = np.rint(vectors * scale_for(vectors.shape[-1])).clip(-127, 127).astype(np.int8)
     return coarse
 
 
 def cosines(rows: Coarse, vector: Coarse) -> NDArray[np.float32]:
     products = np.asarray(numkong.cdist(rows, vector[None], metric="dot"))
-    return products.ravel().astype(np.float32) / np.float32(SCALE**2)
+    return products.ravel().astype(np.float32) / np.float32(scale_for(len(vector)) ** 2)

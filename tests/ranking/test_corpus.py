@@ -37,7 +37,8 @@ def test_rows_beyond_the_shortlist_keep_their_order():
     for row, angle in enumerate(np.linspace(1.5, 0.5, 400)):
         corpus.set_vectors(row, np.array([[np.cos(angle), np.sin(angle)]], np.float32))
     ranking = rank(corpus, rows, [Query("", np.array([1, 0], np.float32))], link(corpus, rows, "time"))
-    assert (np.diff(ranking.scores[5:-5]) > 0).all()
+    # Every tenth, since closer angles than that can round to one byte.
+    assert (np.diff(ranking.scores[5:-5:10]) > 0).all()
     assert "not shortlisted" in ranking.explain(0)
 
 
