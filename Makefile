@@ -13,7 +13,7 @@ play: .venv/installed
 	@$(BIN)/python -m examples.harbour $(ARGS)
 
 test: .venv/installed
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
