@@ -1,5 +1,6 @@
 """What MemoryHub's commands share: exit statuses without tracebacks, and a database that is up to date."""
 
+import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,6 +31,9 @@ class HubCommand(BaseCommand):
     }
 
     def run_from_argv(self, argv: list[str]) -> None:
+        # JSON is UTF-8, whatever the locale or a Windows pipe would make of it.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
         try:
             super().run_from_argv(argv)
         except KeyboardInterrupt:

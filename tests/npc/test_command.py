@@ -27,7 +27,7 @@ def test_a_file_from_notepad_is_saved_only_with_yes(server, live, tmp_path):
         ["Вернула карту."],
         None,
     )
-    printed = json.loads(server.command(*npc, "context", "--player-id", "ann").stdout)
+    printed = json.loads(server.command(*npc, "context", "--player-id", "ann", PYTHONIOENCODING="ascii").stdout)
     assert printed == live.get("games/quest/npcs/mara/context?player=ann")
 
 
