@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from django.db import connection
 from django.db.models import F, Q, QuerySet, Value
@@ -67,6 +67,12 @@ def present_at_slots(**filters: Any) -> Q:
     return ((game & Q(until=None)) | (game & Q(until__gt=revision))) & Q(begun)
 
 
+class Arrival(NamedTuple):
+    key: str
+    version_id: int
+    position: int | None  # None puts it after all that the game holds
+
+
 class Change:
     """The revision being written."""
 
@@ -99,6 +105,16 @@ class Change:
         type(presences[0]).objects.bulk_create(presences, batch_size=1000)
         self.mark_changed()
 
+    def admit_stored(self, kind: type[Row], arrivals: Sequence[Arrival]) -> None:
+        """As `admit`, without a model for each row: other writers wait for a large import, and this is far quicker."""
+        rows = []
+        for key, version_id, position in arrivals:
+            self.game.last_position += position is None
+            rows.append((key, position or self.game.last_position, version_id, self.game.pk, self.revision))
+        with connection.cursor() as cursor:
+            cursor.executemany(f"{_insert_into(kind)} VALUES (%s, %s, %s, %s, %s)", rows)
+        self.mark_changed()
+
     def remove(self, presences: Sequence[Row]) -> None:
         for batch in batched(presences):
             leaving = type(batch[0]).objects.filter(id__in=[presence.id for presence in batch])
@@ -107,15 +123,19 @@ class Change:
 
     def copy(self, presences: QuerySet[Any]) -> None:
         """Admits another game's presences, inside the database: there may be 200,000."""
-        columns = ", ".join(map(connection.ops.quote_name, ("key", "position", "version_id", "game_id", "since")))
         rows = presences.annotate(target=Value(self.game.pk), begins=Value(self.revision)).order_by("position")
         select, parameters = rows.values_list("key", "position", "version", "target", "begins").query.sql_with_params()
         with connection.cursor() as cursor:
-            cursor.execute(f"INSERT INTO {presences.model._meta.db_table} ({columns}) {select}", parameters)
+            cursor.execute(f"{_insert_into(presences.model)} {select}", parameters)
         self.mark_changed()
 
     def mark_changed(self) -> None:
         self.game.revision = self.revision
+
+
+def _insert_into(kind: type[Presence]) -> str:
+    columns = map(connection.ops.quote_name, ("key", "position", "version_id", "game_id", "since"))
+    return f"INSERT INTO {kind._meta.db_table} ({', '.join(columns)})"
 
 
 @contextmanager

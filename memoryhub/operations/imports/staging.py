@@ -4,9 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from django.db import connection
-
-from gamemem.games.revisions import Change, GameRef, changing
+from gamemem.games.revisions import Arrival, GameRef, changing
 from gamemem.journal.embedding import request_embedding
 from gamemem.journal.services import apply_retraction, check_room, journal, summaries_of
 from gamemem.models import Game, Memory, MemoryPresence
@@ -49,8 +47,8 @@ class StagedJournal:
     name: str
     as_read: Game | None
     growth: int = 0
-    # Key, version id and position: all that is kept of a memory until it is published.
-    arrivals: list[tuple[str, int, int | None]] = field(default_factory=list)
+    # All that is kept of a memory until it is published.
+    arrivals: list[Arrival] = field(default_factory=list)
     departures: list[int] = field(default_factory=list)
     outdated: set[str] = field(default_factory=set)
 
@@ -65,20 +63,8 @@ class StagedJournal:
             change.remove([MemoryPresence(id=presence_id) for presence_id in self.departures])
             for summary in summaries_of(self.outdated, journal(game)) if self.outdated else ():
                 apply_retraction(change, summary)
-            self._admit(change)
+            change.admit_stored(MemoryPresence, self.arrivals)
             request_embedding(game)
-
-    def _admit(self, change: Change) -> None:
-        """As `Change.admit`, without a model for each row: other writers wait for this, and it is far quicker."""
-        game, columns = change.game, ("key", "version_id", "position", "game_id", "since")
-        insert = f"INSERT INTO {MemoryPresence._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
-        rows = []
-        for key, version_id, position in self.arrivals:
-            game.last_position += position is None
-            rows.append((key, version_id, position or game.last_position, game.pk, change.revision))
-        with connection.cursor() as cursor:
-            cursor.executemany(f"{insert} VALUES (%s, %s, %s, %s, %s)", rows)
-        change.mark_changed()
 
     def _check_unchanged(self, game: Game) -> None:
         """The game may go on writing memories of its own meanwhile."""
@@ -88,7 +74,7 @@ class StagedJournal:
         if (
             (self.as_read and self.as_read.epoch != game.epoch)
             or any(key.startswith(IMPORTED) for key in changed)
-            or any(key in changed for key, _, _ in self.arrivals)
+            or any(arrival.key in changed for arrival in self.arrivals)
         ):
             raise Overtaken(f"The game {self.name!r} kept changing during the import. Try again.")
 
@@ -113,7 +99,7 @@ class Stage:
             if not self.dry_run:
                 with write_transaction():
                     Memory.objects.bulk_create([draft.version for draft in batch if draft.version.pk is None])
-                staged.arrivals += [(draft.key, draft.version.pk, draft.position) for draft in batch]
+                staged.arrivals += [Arrival(draft.key, draft.version.pk, draft.position) for draft in batch]
                 staged.departures += [draft.replaces.id for draft in batch if draft.replaces]
                 staged.outdated.update(draft.key for draft in batch if draft.outdates_summaries)
             self.advance(len(batch))
