@@ -26,7 +26,7 @@ HELP = ("help", "--help", "-h")
 def main() -> None:
     name, *arguments = sys.argv[1:] or ["help"]
     if name in ("version", "--version"):
-        print(f"MemoryHub {_version()}")
+        print(version())
         return
     _set_up()
     if name in HELP and not arguments:
@@ -55,12 +55,12 @@ def _known(name: str) -> str:
     return name
 
 
-def _version() -> str:
+def version() -> str:
     try:
-        return metadata.version(DISTRIBUTION)
+        return f"MemoryHub {metadata.version(DISTRIBUTION)}"
     except metadata.PackageNotFoundError:  # A checkout that is not installed.
         project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text("utf-8"))["project"]
-        return str(project["version"])
+        return f"MemoryHub {project['version']}"
 
 
 def _own_commands() -> dict[str, str]:

@@ -12,7 +12,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
-from memoryhub.cli import INVALID_INPUT, STORAGE_FAILURE
+from memoryhub.cli import INVALID_INPUT, STORAGE_FAILURE, version
 from memoryhub.core.errors import HubError, is_database_failure
 
 INTERRUPTED = 130
@@ -29,6 +29,9 @@ class HubCommand(BaseCommand):
         "--no-color",
         "--force-color",
     }
+
+    def get_version(self) -> str:
+        return version()
 
     def run_from_argv(self, argv: list[str]) -> None:
         # JSON is UTF-8, whatever the locale or a Windows pipe would make of it.

@@ -45,4 +45,4 @@ def test_help_explains_one_command_and_refuses_an_unknown_one(memoryhub):
 
 def test_the_version_is_memoryhubs(memoryhub):
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
-    assert memoryhub("--version") == (0, f"MemoryHub {project['version']}\n")
+    assert memoryhub("--version") == memoryhub("serve", "--version") == (0, f"MemoryHub {project['version']}\n")
