@@ -1,6 +1,7 @@
 """Finds the embedding model on disk, or downloads it."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
@@ -63,6 +64,7 @@ def download(source: str) -> None:
     if Path(source).expanduser().is_dir():
         return
     try:
+        _check_reachable(source)
         if not any(_fetch_if_there(source, name) for name in ONNX_FILES):
             raise ModelUnavailable(f"it has none of {', '.join(ONNX_FILES)}")
         # The tokenizer comes last: `locate` takes its presence for a finished download.
@@ -71,6 +73,15 @@ def download(source: str) -> None:
     except Exception as error:  # The hub client raises its own errors, its HTTP library's and the system's.
         reason = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
         raise ModelUnavailable(f"{source} is not a folder, and could not be downloaded: {reason}.") from error
+
+
+def _check_reachable(repository: str) -> None:
+    """Without a network, a download would retry for half a minute, and at every start."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+    from huggingface_hub.errors import HfHubHTTPError
+
+    with suppress(HfHubHTTPError):
+        get_hf_file_metadata(hf_hub_url(repository, TOKENIZER_FILE))
 
 
 def _fetch_if_there(repository: str, name: str) -> bool:

@@ -71,7 +71,9 @@ def test_a_data_folder_in_use_is_said_plainly(server):
 
 def test_with_no_network_and_no_model_it_runs_on_keywords_and_says_so(tmp_path):
     with Server(tmp_path) as server:
-        server.start(until="/health", HF_HUB_CACHE=str(tmp_path / "no-models"), HF_HUB_OFFLINE="1")
+        nobody_there = f"http://127.0.0.1:{free_port()}"
+        server.start(until="/health", HF_HUB_CACHE=str(tmp_path / "no-models"), HF_ENDPOINT=nobody_there)
+        assert "Retrying" not in server.log
         assert "MEMORYHUB_EMBEDDER" in server.log
         api = server.api()
         wait_for(lambda: list(api.refusal(503, "GET", "/ready")["fields"]) == ["model"], "all else to be ready")
