@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Literal, TypedDict
+from typing import Literal, NamedTuple, TypedDict
 
 import numpy as np
 
 from gamemem.lore.keys import Key, Scanned
-from gamemem.lore.similarity import LEAST_SIMILARITY, is_real
+from gamemem.lore.similarity import LEAST_SIMILARITY, can_read, is_real, shares_words
 from memoryhub.core.ids import EVERYONE
 from memoryhub.search import scan
 from memoryhub.search.corpus import Column
@@ -49,6 +49,14 @@ class Lore:
         return frozenset(terms_of(split_words(self.text)))
 
 
+class _Hit(NamedTuple):
+    place: int
+    score: float
+    query: str
+    query_vector: Vectors
+    passage_vector: Vectors
+
+
 class LoreIndex:
     def __init__(self, entries: Sequence[Lore], vectors: Mapping[int, Vectors]) -> None:
         """`vectors` are by the entry's place in `entries`."""
@@ -59,6 +67,7 @@ class LoreIndex:
             for key in entry.keys:
                 self._keys.setdefault(key[0], {}).setdefault(key, []).append(place)
         self._unembedded = dict.fromkeys(range(len(entries)))
+        self._readable: dict[int, bool] = {}
         self._passages = Column(np.int8, 0)
         self._owners = Column(np.int32)
         for place, own in vectors.items():
@@ -87,8 +96,7 @@ class LoreIndex:
 
         def is_open(place: int) -> bool:
             entry = self.entries[place]
-            passes = entry.constant or scanned.permits(entry.secondary_keys, entry.logic)
-            return place not in found and entry.is_known_to(npc) and passes
+            return place not in found and entry.is_known_to(npc) and scanned.permits(entry.secondary_keys, entry.logic)
 
         def note(place: int, score: float, how: Literal["constant", "key", "meaning"]) -> None:
             entry = self.entries[place]
@@ -99,11 +107,9 @@ class LoreIndex:
         for place in filter(is_open, self._keyed(scanned)):
             note(place, 1.0, "key")
         similar = self._alike_in_words(queries, npc)
-        for place, score, query, passage in islice(
-            (hit for hit in self._nearest(queries) if is_open(hit[0])), MOST_CONSIDERED
-        ):
-            if place not in similar and embedder and is_real(embedder, query, passage):
-                similar[place] = score
+        for hit in islice((hit for hit in self._nearest(queries) if is_open(hit.place)), MOST_CONSIDERED):
+            if hit.place not in similar and embedder and self._holds_up(hit, embedder):
+                similar[hit.place] = hit.score
         best = sorted(filter(is_open, similar), key=lambda place: (-similar[place], place))
         for place in best[:MOST_BY_MEANING]:
             note(place, similar[place], "meaning")
@@ -116,17 +122,24 @@ class LoreIndex:
                 if scanned.holds(key):
                     yield from places
 
-    def _nearest(self, queries: Sequence[Query]) -> Iterator[tuple[int, float, Vectors, Vectors]]:
-        vectors = [query.vector for query in queries if query.vector is not None]
-        if not vectors or not len(self._owners.values):
+    def _nearest(self, queries: Sequence[Query]) -> Iterator[_Hit]:
+        embedded = [(query.text, query.vector) for query in queries if query.vector is not None]
+        if not embedded or not len(self._owners.values):
             return
-        cosines = np.stack([scan.cosines(self._passages.values, scan.coarsen(vector)) for vector in vectors])
+        cosines = np.stack([scan.cosines(self._passages.values, scan.coarsen(vector)) for _, vector in embedded])
         which, passages = np.nonzero(cosines >= LEAST_SIMILARITY)
         owners = self._owners.values[passages]
         for hit in np.lexsort((owners, -cosines[which, passages])):
             query, passage = which[hit], passages[hit]
-            vector = self._passages.values[passage] / np.float32(scan.scale_for(len(vectors[query])))
-            yield int(owners[hit]), float(cosines[query, passage]), vectors[query], vector
+            vector = self._passages.values[passage] / np.float32(scan.scale_for(self._passages.values.shape[1]))
+            yield _Hit(int(owners[hit]), float(cosines[query, passage]), *embedded[query], vector)
+
+    def _holds_up(self, hit: _Hit, embedder: Embedder) -> bool:
+        entry = self.entries[hit.place]
+        if hit.place not in self._readable:
+            self._readable[hit.place] = can_read(embedder, entry.text)
+        by_vectors = self._readable[hit.place] and is_real(embedder, hit.query_vector, hit.passage_vector)
+        return by_vectors or shares_words(hit.query, entry.terms)
 
     def _alike_in_words(self, queries: Sequence[Query], npc: str | None) -> dict[int, float]:
         waiting = self.unembedded(npc)

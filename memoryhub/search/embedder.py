@@ -18,6 +18,7 @@ Pooling = Literal["mean", "cls"]
 
 QUERY_TOKENS = 128
 _QUERY_CHARACTERS = 8 * QUERY_TOKENS
+_IN_NO_VOCABULARY = "\N{LINEAR B SYLLABLE B008 A}"
 
 
 class Embedder:
@@ -29,6 +30,7 @@ class Embedder:
         self._pooling = pooling
         self._tokenizer = Tokenizer.from_file(str(tokenizer_file)).compile()
         self._opening, self._closing = self._special_tokens()
+        self._unknown = self._tokenize(_IN_NO_VOCABULARY)
         self._room = window - len(self._opening) - len(self._closing)
         if self._room < 1:
             raise ValueError(f"A window of {window} tokens leaves no room for text.")
@@ -61,6 +63,11 @@ class Embedder:
         """`embed` for each text, on a thread per core."""
         with ThreadPoolExecutor(_usable_cores()) as pool:
             return list(pool.map(self.embed, texts))
+
+    def knows(self, word: str) -> bool:
+        """Whether the word has a token of its own."""
+        tokens = self._tokenize(word)
+        return len(tokens) == 1 and tokens != self._unknown
 
     def _tokenize(self, text: str) -> Tokens:
         # A player who types "[SEP]" has typed ordinary text.

@@ -62,6 +62,25 @@ def test_meaning_brings_lore_only_when_the_similarity_is_real(api, query, expect
     assert lore_for(api, query) == [(lore_id, "meaning") for lore_id in expected]
 
 
+@pytest.mark.parametrize(
+    ("entry", "related", "unrelated"),
+    [
+        ("เรือข้ามฟากออกตอนพระอาทิตย์ขึ้น", "เรือข้ามฟากออกเมื่อไร", "👍"),
+        ("राजा की तीन बेटियाँ हैं", "राजा की कितनी बेटियाँ हैं?", "रोटी कितने की है?"),
+        ("Prom odpływa o świcie.", "Kiedy odpływa prom?", "Ile kosztuje chleb?"),
+        ("Vel'koz, archmage of Zhentil, hoards mithril.", "Who is the wizard of Zhentil?", "How much is bread?"),
+    ],
+)
+def test_a_language_or_a_name_that_the_model_cannot_read_brings_only_related_lore(api, entry, related, unrelated):
+    api.lore({"id": "it", "text": entry})
+    assert (lore_for(api, related), lore_for(api, unrelated)) == ([("it", "meaning")], [])
+
+
+def test_secondary_keys_veto_a_constant_entry(api):
+    api.lore({"id": "it", "text": SALT, "constant": True, "secondary_keys": ["alarm"], "logic": "not_any"})
+    assert (lore_for(api, "Hello."), lore_for(api, "Alarm!")) == ([("it", "constant")], [])
+
+
 def test_a_backlog_is_matched_by_words_until_it_is_embedded(api):
     api.lore({"id": "ferry", "text": FERRY}, *(f"Tax number {number} is on salt." for number in range(9)))
     assert (lore_for(api, "When does the ferry leave?"), api.recall("quest", "x")["pending"]) == (

@@ -64,10 +64,11 @@ def _read_entry(entry: Node, names: Names) -> list[Lore]:
             ignored.append(f"keys that are regular expressions, over {MAX_NAME} characters or past the {MAX_BATCH}th")
         return tuple(usable)
 
-    secondary_keys = keys("keysecondary", "secondary_keys") if entry["selective"].flag() else ()
+    constant = entry["constant"].flag() or "@@activate" in decorators.split()
+    # In SillyTavern a constant entry's secondary keys veto nothing. Here they would.
+    secondary_keys = keys("keysecondary", "secondary_keys") if entry["selective"].flag() and not constant else ()
     logic = LOGIC.get(settings["selectiveLogic"].number(0)) or settings["selectiveLogic"].refuse("Must be 0 to 3.")
     disabled = entry["disable"].flag(not entry["enabled"].flag(True)) or "@@dont_activate" in decorators.split()
-    constant = entry["constant"].flag() or "@@activate" in decorators.split()
     lore = Lore("", keys("key", "keys"), secondary_keys, logic, constant, not disabled)
     if ignored:
         entry.skip(f"Imported without what is not supported: {'; '.join(dict.fromkeys(ignored))}.")
