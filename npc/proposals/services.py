@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from django.db.models import Q
 from django.utils import timezone
 
 from gamemem.games.revisions import Change, GameRef, changing
@@ -83,11 +82,16 @@ def reject(proposal: Proposal, *, by: str, reason: str) -> None:
 
 
 def undo_proposals(save: Save) -> None:
-    """For a restore. What was proposed after the save never comes back. That, or one settled since, may be resent."""
-    proposals, made_since = save.game.proposals, Q(position__gt=save.last_position)
-    proposals.filter(made_since, status=Status.WAITING).update(status=Status.SUPERSEDED, decided_at=timezone.now())
-    settled_since = Q(decided_at__gt=save.saved_at) & ~Q(status=Status.REJECTED)
-    proposals.filter(made_since | settled_since).exclude(first_sent="").update(first_sent="")
+    """For a restore. One made after the save never comes back, but may be sent afresh.
+
+    One that waited at the save waits again, since the restore undid its approval or its successor. A rejection stands.
+    """
+    not_undone = save.game.proposals.exclude(first_sent="")
+    made_since = not_undone.filter(position__gt=save.last_position)
+    made_since.filter(status=Status.WAITING).update(status=Status.SUPERSEDED, decided_at=timezone.now())
+    made_since.update(first_sent="")
+    settled_since = not_undone.filter(decided_at__gt=save.saved_at).exclude(status=Status.REJECTED)
+    settled_since.update(status=Status.WAITING, decided_at=None, decided_by="")
 
 
 @contextmanager

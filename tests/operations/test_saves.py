@@ -9,6 +9,8 @@ from gamemem.models import BankEntry, Memory, MemoryPresence
 from memoryhub.core.models import World
 from memoryhub.search import current_model
 from memoryhub.search.models import Vector
+from npc.models import Proposal
+from npc.proposals.services import approve, reject
 from tests.support.api import labels, recalled
 from tests.support.jobs import run_jobs
 
@@ -105,15 +107,19 @@ def test_a_proposal_from_an_undone_timeline_never_comes_back(api):
     assert [api.get(f"proposals/{p}")["status"] for p in (kept, undone, again)] == ["waiting", "superseded", "waiting"]
 
 
-def test_a_proposal_that_an_undone_one_had_superseded_can_be_sent_again(api):
-    def propose(handoff):
-        return api.encounter("mara", "ann", "quest", confirmation="proposed", handoff=handoff)["proposal"]
+def test_a_proposal_that_waited_at_the_save_waits_again_unless_it_was_rejected(api):
+    def propose(player, handoff="Ask."):
+        return api.encounter("mara", player, "quest", confirmation="proposed", handoff=handoff)["proposal"]
 
-    propose("Ask.")
+    superseded, approved, rejected = map(propose, ("ann", "bob", "cy"))
     api.save("quest", "before")
-    propose("Shout.")
+    undone = propose("ann", "Shout.")
+    approve(Proposal.objects.get(pk=approved), by="admin")
+    reject(Proposal.objects.get(pk=rejected), by="admin", reason="Untrue.")
     api.restore("quest", "before")
-    assert api.get(f"proposals/{propose('Ask.')}")["status"] == "waiting"
+    statuses = [api.get(f"proposals/{p}")["status"] for p in (superseded, approved, rejected, undone)]
+    assert statuses == ["waiting", "waiting", "rejected", "superseded"]
+    assert (propose("ann"), api.snapshot("mara", "bob", "quest")) == (superseded, None)
 
 
 def test_history_and_revision_checks_know_nothing_of_an_undone_timeline(api):
