@@ -15,6 +15,7 @@ class Source(models.Model):
         LOREBOOK = "lorebook"
         BANK = "bank"
         EXPORT = "export"
+        GAME = "game"
 
     world = models.ForeignKey(World, models.CASCADE, related_name="sources", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind)

@@ -108,6 +108,33 @@ def test_a_newer_export_brings_a_copy_up_to_date(rich, load, export):
     assert export("copy") == export()
 
 
+def test_a_copy_follows_a_restore_both_ways_and_keeps_its_own_work(api, new_api, load, export):
+    copy = new_api("copy")
+    api.write("g", KEY, {"id": "lie", "text": "A lie."})
+    api.encounter("mara", "p1", "g", relationship="Warm.")
+    api.save("g", "before")
+    api.write("g", "The mill burns.", {"id": "edited", "text": "Smoke."})
+    api.patch("games/g/memories/key", text="The key has melted.")
+    api.delete("games/g/memories/lie")
+    for player in ("p1", "p2"):
+        api.encounter("mara", player, "g", relationship="Furious.")
+    api.save("g", "after")
+    load(export(), "copy")
+    copy.patch("games/g/memories/edited", text="Edited in the copy.")
+    copy.write("g", "Written in the copy.")
+    own = ["Edited in the copy.", "Written in the copy."]
+
+    api.restore("g", "before")
+    assert counts(load(export(), "copy", dry_run=True)) == counts(load(export(), "copy"))
+    assert (copy.journal("g"), copy.get("games/g")["memories"]) == ([KEY["text"], "A lie.", *own], 4)
+    assert (copy.snapshot("mara", "p1", "g")["relationship"], copy.snapshot("mara", "p2", "g")) == ("Warm.", None)
+
+    api.restore("g", "after")
+    load(export(), "copy")
+    assert copy.journal("g") == ["The key has melted.", *own, "The mill burns."]
+    assert [copy.snapshot("mara", player, "g")["relationship"] for player in ("p1", "p2")] == ["Furious."] * 2
+
+
 def test_of_two_proposals_for_one_player_only_the_newer_waits(api, new_api, load, export):
     for world, handoff in ((new_api("earlier"), "Older."), (api, "Between."), (new_api("later"), "Newer.")):
         world.encounter("mara", "p1", confirmation="proposed", handoff=handoff)

@@ -2,17 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import ExitStack
 from itertools import groupby
 from typing import Any
 
 from gamemem.journal.services import check_room, find_memories, first_version
-from gamemem.models import Game, Memory
+from gamemem.models import Game, Memory, MemoryPresence
 from memoryhub.core.api.validation import validate
 from memoryhub.core.batches import batched
 from memoryhub.core.errors import InvalidParams
 from memoryhub.core.models import World
 from memoryhub.operations.exports import loading_games, loading_world
 from memoryhub.operations.exports.records import RULES
+from memoryhub.operations.exports.rewinds import FollowedGame
 from memoryhub.operations.imports.readers.contents import UnreadableFile
 from memoryhub.operations.imports.readers.world_export import WorldExport
 from memoryhub.operations.imports.reports import KEPT_EDIT, Options, Report
@@ -32,6 +34,7 @@ class WorldImport:
             raise InvalidParams("An export names its own NPCs and games. Leave --npc and --game out.")
         self._export = export
         self._records: defaultdict[str, list[Fields]] = defaultdict(list)
+        self._followed: dict[str, FollowedGame] = {}
         self.memories = 0
         held: Counter[str] = Counter()
         games: set[str | None] = {None}
@@ -54,18 +57,28 @@ class WorldImport:
 
     def stage(self, stage: Stage) -> Report:
         report = Report("memoryhub", game_ids=[game["id"] for game in self._records["game"]])
+        self._followed = {game["id"]: FollowedGame(stage.world, game) for game in self._records["game"]}
+        # What the file does not name of these was undone by a restore.
+        unnamed = {game: _yielding(stage, game, followed) for game, followed in self._followed.items()}
         memories = (_valid(line, kind, given) for line, kind, given in self._export.records() if kind in JOURNAL)
         for game, of_game in groupby(memories, key=lambda fields: fields["game"]):
             journal = stage.journal(game)
-            stage.add(journal, _drafts(stage.world.pk, journal.as_read, of_game, report))
+            stage.add(journal, _drafts(stage.world.pk, journal.as_read, of_game, unnamed[game], report))
+        for game, undone in unnamed.items():
+            if undone:
+                report.retracted += stage.remove(stage.journal(game), undone.values())
         return report
 
     def publish(self, world: World, stage: Stage, report: Report) -> None:
         records = self._records
         loading_games.add_games(world, records["game"])
-        stage.publish(world)
-        loading_world.load(world, records, report)
-        loading_games.load(world, records, report)
+        with ExitStack() as games:
+            for name in sorted(self._followed):
+                games.enter_context(self._followed[name].publishing(world))
+                self._followed[name].undo_encounters(world, records["encounter"], report)
+            stage.publish(world)
+            loading_world.load(world, records, report)
+            loading_games.load(world, records, report)
 
 
 def _valid(line: int, kind: str, given: Fields) -> Fields:
@@ -82,15 +95,26 @@ def _identity(kind: str, fields: Fields) -> int:
     return hash((kind.removeprefix("retracted_").removeprefix("met_"), *map(fields.get, names)))
 
 
-def _drafts(world_id: int, game: Game | None, memories: Iterator[Fields], report: Report) -> Iterator[Draft]:
+def _yielding(stage: Stage, game: str, followed: FollowedGame) -> dict[str, MemoryPresence]:
+    if not followed.was_restored:
+        return {}
+    present = MemoryPresence.objects.now(stage.journal(game).as_read).select_related("version").defer("version__text")
+    return {presence.key: presence for presence in filter(followed.yields, present.iterator())}
+
+
+def _drafts(
+    world_id: int, game: Game | None, memories: Iterator[Fields], yielding: dict[str, MemoryPresence], report: Report
+) -> Iterator[Draft]:
+    """Takes out of `yielding` each one that the file names."""
     for batch in batched(memories):
         known = find_memories(game, [fields["id"] for fields in batch])
         for fields in batch:
             key, theirs = fields["id"], _version(world_id, fields)
+            yields = yielding.pop(key, None) is not None
             if key not in known:
                 report.memories += not theirs.retracted
                 yield Draft(key, theirs)
-            elif version := _newer(known[key].version, theirs, f"{fields['game']}: {key}", report):
+            elif version := _newer(known[key].version, theirs, f"{fields['game']}: {key}", report, yields):
                 yield Draft(key, version, known[key].position, known[key])
 
 
@@ -102,10 +126,11 @@ def _version(world_id: int, fields: Fields) -> Memory:
     return version
 
 
-def _newer(ours: Memory, theirs: Memory, place: str, report: Report) -> Memory | None:
-    if ours.retracted or (not theirs.retracted and ours.content() == theirs.content()):
+def _newer(ours: Memory, theirs: Memory, place: str, report: Report, yields: bool) -> Memory | None:
+    is_same = ours.retracted == theirs.retracted and (ours.retracted or ours.content() == theirs.content())
+    if is_same or (ours.retracted and not yields):
         return None
-    if ours.written_at >= theirs.written_at:
+    if ours.written_at >= theirs.written_at and not yields:
         report.skip(place, KEPT_EDIT)
         return None
     marks = {"first_sent": theirs.first_sent, "written_at": theirs.written_at}
@@ -113,4 +138,4 @@ def _newer(ours: Memory, theirs: Memory, place: str, report: Report) -> Memory |
         report.retracted += 1
         return ours.successor(retracted=True, **marks)
     report.updated += 1
-    return ours.successor(**theirs.content(), text_hash=theirs.text_hash, **marks)
+    return ours.successor(**theirs.content(), text_hash=theirs.text_hash, retracted=False, **marks)

@@ -1,6 +1,6 @@
 """Writes a journal's versions in short transactions, unseen, so that publishing them is quick."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -53,7 +53,7 @@ class StagedJournal:
     outdated: set[str] = field(default_factory=set)
 
     def publish(self, world: World) -> None:
-        if not self.arrivals:
+        if not self.arrivals and not self.departures:
             return
         with changing(GameRef(world, self.name)) as change:
             game = change.game
@@ -75,6 +75,7 @@ class StagedJournal:
             (self.as_read and self.as_read.epoch != game.epoch)
             or any(key.startswith(IMPORTED) for key in changed)
             or any(arrival.key in changed for arrival in self.arrivals)
+            or not changed.isdisjoint(self.outdated)
         ):
             raise Overtaken(f"The game {self.name!r} kept changing during the import. Try again.")
 
@@ -104,6 +105,15 @@ class Stage:
                 staged.outdated.update(draft.key for draft in batch if draft.outdates_summaries)
             self.advance(len(batch))
         check_room(staged.as_read.memory_count if staged.as_read else 0, staged.growth)
+
+    def remove(self, staged: StagedJournal, presences: Collection[MemoryPresence]) -> int:
+        """Unlike a retraction, it leaves their ids free. Returns how many were recallable."""
+        recallable = sum(not presence.version.retracted for presence in presences)
+        staged.growth -= recallable
+        if not self.dry_run:
+            staged.departures += [presence.id for presence in presences]
+            staged.outdated.update(presence.key for presence in presences)
+        return recallable
 
     def publish(self, world: World) -> None:
         for name in sorted(self.journals):
