@@ -6,10 +6,15 @@ from collections.abc import Iterable, Sequence
 from gamemem.bank.entry import GameMemory
 from gamemem.bank.rules import BLEED_MARK, by_importance, label_key
 from gamemem.recall.lines import fold
+from memoryhub.core.limits import MAX_NAME, MAX_TEXT
 
 VILLAINS = ("boss", "antagonist")
 ECHO = "A corrupted echo of another game: "
 IMPORTANCE_GAIN = 0.1
+LABEL_PREFIX = "[BLEED] "
+# What a bank can hold: a bleed lengthens the longest that can be written.
+LONGEST_LABEL = len(LABEL_PREFIX) + MAX_NAME
+LONGEST_CONTENT = len(ECHO) + MAX_TEXT
 
 _BLEED_PREFIXES = re.compile(r"^(\[BLEED\] *)+", re.IGNORECASE)
 
@@ -41,4 +46,4 @@ def bleed_summary(memories: Sequence[GameMemory]) -> str:
 
 
 def _bled_label(memory: GameMemory) -> str:
-    return f"[BLEED] {_BLEED_PREFIXES.sub('', memory.label)}"
+    return LABEL_PREFIX + _BLEED_PREFIXES.sub("", memory.label)[:MAX_NAME]

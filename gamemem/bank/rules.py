@@ -18,7 +18,8 @@ Tier = dict[str, GameMemory]
 
 def label_key(label: str) -> str:
     """Equal for labels that differ only in case, or in how an accent is encoded."""
-    return unicodedata.normalize("NFD", unicodedata.normalize("NFD", label).casefold())
+    folded = unicodedata.normalize("NFD", unicodedata.normalize("NFD", label).casefold())
+    return folded.replace("i\N{COMBINING DOT ABOVE}", "i")  # Turkish İ
 
 
 def by_importance(memories: Iterable[GameMemory]) -> list[GameMemory]:

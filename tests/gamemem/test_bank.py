@@ -29,7 +29,9 @@ def test_a_new_entry_has_the_documented_defaults(api):
     }
 
 
-@pytest.mark.parametrize(("first", "again"), [("Rat King", "rat KING"), ("Straße", "STRASSE"), ("Ёж", "е\u0308Ж")])
+@pytest.mark.parametrize(
+    ("first", "again"), [("Rat King", "rat KING"), ("Straße", "STRASSE"), ("İzmir", "izmir"), ("Ёж", "е\u0308Ж")]
+)
 def test_a_known_label_merges_in_any_case_and_script(api, first, again):
     api.basic("quest", first, "Alive.", importance=0.9, category="boss", turn=1)
     api.basic("quest", again, "Dead.", importance=0.2, turn=5)

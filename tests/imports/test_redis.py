@@ -15,6 +15,7 @@ from memoryhub.operations.imports.reports import Options
 from memoryhub.operations.imports.services import import_redis
 from tests.imports.files import counts
 from tests.support.api import labels, wait_for
+from tests.support.jobs import run_jobs
 from tests.support.server import free_port
 
 BOSS = {"label": "Rat King", "content": "Rules the sewer.", "importance": 0.9, "category": "boss", "created_at": 5.5}
@@ -63,6 +64,17 @@ def test_banks_come_in_with_stray_keys_and_missing_fields(api, redis, pull):
     assert (counts(report), len(report["skipped"]), counts(pull())) == ({"bank": 3}, 2, {})
     assert BOSS.items() <= api.get("games/g:1/basic")["memories"][0].items()
     assert labels(api.get("games/g:1/channel")) == ["Rain", "Door"]
+
+
+def test_the_longest_entry_comes_back_whole_after_a_bleed(api, new_api, redis, url, pull, load, export):
+    api.basic("g", "L" * 200, "c" * 8000)
+    api.post("games/g/bleed", target="next")
+    run_jobs()
+    write_banks(World.objects.get(name=api.world), url)
+    assert pull("by-redis")["skipped"] == load(export(), "by-file")["skipped"] == []
+    bled = api.get("games/next/basic")
+    assert labels(bled) == ["[BLEED] " + "L" * 200]
+    assert new_api("by-redis").get("games/next/basic") == new_api("by-file").get("games/next/basic") == bled
 
 
 def test_banks_go_out_as_a_bot_reads_them_and_come_back_the_same(api, new_api, redis, url, pull):

@@ -7,6 +7,7 @@ from typing import Any
 from rest_framework import serializers
 
 from feedback.serializers import ImportedFeedback, ImportedTrajectory
+from gamemem.bank.bleed_rules import LONGEST_CONTENT, LONGEST_LABEL
 from gamemem.journal.serializers import MemoryContent
 from gamemem.lore.serializers import LoreContent
 from gamemem.models import BankEntry
@@ -109,9 +110,8 @@ class Memory(RetractedMemory, MemoryContent):
 class BankMemory(Strict):
     game = Id()
     tier = OneOf(BankEntry.Tier.values)
-    # A bleed lengthens both.
-    label: Any = Text(2 * MAX_NAME)
-    content = Text(2 * MAX_TEXT, allow_blank=True)
+    label: Any = Text(LONGEST_LABEL)
+    content = Text(LONGEST_CONTENT, allow_blank=True)
     importance = Number(min_value=0, max_value=1)
     turn_created = WholeNumber()
     turn_last_referenced = WholeNumber()

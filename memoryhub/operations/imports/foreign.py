@@ -27,7 +27,7 @@ class ForeignImport:
             thread = Thread([Message(entry.text) for entry in contents.lore])
             contents = self.contents = replace(contents, lore=[], threads=[thread])
         if contents.format == chat.FORMAT and not options.game:
-            raise InvalidParams.of({"game": "A chat needs a game to go into: give --game."})
+            raise InvalidParams.of({"game": "Required for a chat: name the game that it goes into (--game)."})
         if options.npc and (count := len(contents.characters)) > 1:
             raise InvalidParams.of({"npc": f"The file has {count} characters, and --npc can name only one."})
         if options.npc and contents.threads and not contents.characters:

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable
 
+from gamemem.bank.bleed_rules import ECHO, LONGEST_LABEL
 from gamemem.bank.entry import GameMemory
 from memoryhub.core.limits import MAX_TEXT
 from memoryhub.operations.imports.readers.contents import Contents, UnreadableFile
@@ -33,9 +34,9 @@ def read(strings: Iterable[tuple[str, str, bytes]]) -> Contents:
 
 def _memory(entry: Node) -> GameMemory | None:
     content = entry["content"].text()
-    if len(content) > MAX_TEXT:
+    if len(content.removeprefix(ECHO)) > MAX_TEXT:
         entry["content"].refuse(f"Is over the limit of {MAX_TEXT:,} characters.")
-    label = entry["label"].name() or content[:60].strip()
+    label = entry["label"].name(LONGEST_LABEL) or content[:60].strip()
     if not label:
         entry.skip("It has neither label nor content.")
         return None

@@ -54,11 +54,11 @@ class Node:
             self.skip("A NUL or half of an emoji cannot be stored, and became U+FFFD.")
         return text.replace("\r\n", "\n").strip()
 
-    def name(self) -> str:
+    def name(self, longest: int = MAX_NAME) -> str:
         name = unicodedata.normalize("NFC", self.text())
-        if len(name) > MAX_NAME:
-            self.skip(f"It was cut to {MAX_NAME} characters.")
-        return name[:MAX_NAME].strip()
+        if len(name) > longest:
+            self.skip(f"It was cut to {longest} characters.")
+        return name[:longest].strip()
 
     def flag(self, default: bool = False) -> bool:
         if self.value not in (None, True, False):
