@@ -6,6 +6,11 @@ from npc.records.engram import MAX_SUMMARY
 KEY = ids.IdRule(r"[A-Za-z0-9_.-]{1,64}", "Must be 1 to 64 letters (A-Z, a-z), digits or _.-")
 
 
+class AsItCame(Text):
+    def is_blank(self, text: str) -> bool:
+        return not text
+
+
 class CheckpointAddress(Strict):
     world = Id(ids.WORLD)
     kind = OneOf(["rule", "build", "handoff", "note"])
@@ -13,10 +18,10 @@ class CheckpointAddress(Strict):
 
 
 class CheckpointRequest(CheckpointAddress):
-    summary = Text(MAX_SUMMARY)
-    decisions = Items(Text(500), max_length=8, default=list)
-    next_steps = Items(Text(500), max_length=8, default=list)
-    blockers = Items(Text(500), max_length=8, default=list)
+    summary = AsItCame(MAX_SUMMARY)
+    decisions = Items(AsItCame(500, allow_blank=True), max_length=8, default=list)
+    next_steps = Items(AsItCame(500, allow_blank=True), max_length=8, default=list)
+    blockers = Items(AsItCame(500, allow_blank=True), max_length=8, default=list)
 
 
 class RecordScope(Strict):

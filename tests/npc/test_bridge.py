@@ -82,8 +82,8 @@ def test_a_summary_that_does_not_fit_its_key_or_the_bounds_is_400(api, summary):
 
 def test_any_other_checkpoint_is_returned_as_it_came(api):
     api.call("POST", URL, note("npc-plans", "Old.", blockers=["Rain."]))
-    api.call("POST", URL, note("npc-plans", " Build\nthe wall. ", decisions=["Stone."]))
-    stored = {"summary": " Build\nthe wall. ", "decisions": ["Stone."], "next_steps": [], "blockers": []}
+    api.call("POST", URL, note("npc-plans", " Build\nthe wall. ", decisions=["Stone.", "", " "]))
+    stored = {"summary": " Build\nthe wall. ", "decisions": ["Stone.", "", " "], "next_steps": [], "blockers": []}
     assert read(api, "npc-plans") == {"found": True, "checkpoints": [{"task": "game:harbour:note:npc-plans", **stored}]}
 
 

@@ -26,7 +26,7 @@ class Text(serializers.CharField):
         if not isinstance(data, str):
             return serializers.Field.run_validation(self, data)
         text = data.strip() if self.trim_whitespace else data
-        if not text.strip():
+        if self.is_blank(text):
             return "" if self.allow_blank else self.fail("blank")
         if self.max_length and len(text) > self.max_length:
             raise serializers.ValidationError(f"Must have at most {self.max_length} characters, not {len(text)}.")
@@ -34,6 +34,9 @@ class Text(serializers.CharField):
         if UNSTORABLE.search(text):
             raise serializers.ValidationError(UNSTORABLE_MESSAGE)
         return text
+
+    def is_blank(self, text: str) -> bool:
+        return not text.strip()
 
     def to_internal_value(self, data: Any) -> str:
         self.fail("invalid")
