@@ -7,6 +7,7 @@ from datetime import datetime
 
 JOINER = " ⮕ "
 UNVERIFIED = "(unverified claim) "
+TURNS_IN_A_SCENE = 20
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -42,9 +43,9 @@ def group_line(entries: Sequence[Entry], marker: str = "") -> str:
 
 
 def piece(entry: Entry, previous: Entry | None, marker: str = "") -> str:
-    """A memory's share of its group's line. The time is given again only where the date changes."""
-    date = _date(entry)
-    when = "" if previous and date == _date(previous) else date or ("" if entry.turn is None else f"turn {entry.turn}")
+    """A memory's share of its group's line. The time is given again only where the date changes or the turn leaps."""
+    turn = "" if entry.turn is None else f"turn {entry.turn}"
+    when = "" if previous and _is_same_scene(previous, entry) else _date(entry) or turn
     return "".join(
         (
             JOINER if previous else marker,
@@ -54,6 +55,13 @@ def piece(entry: Entry, previous: Entry | None, marker: str = "") -> str:
             fold(entry.text),
         )
     )
+
+
+def _is_same_scene(previous: Entry, entry: Entry) -> bool:
+    date = _date(entry)
+    if date or _date(previous):
+        return date == _date(previous)
+    return previous.turn is not None and entry.turn is not None and abs(entry.turn - previous.turn) <= TURNS_IN_A_SCENE
 
 
 def _date(entry: Entry) -> str:

@@ -113,6 +113,11 @@ def test_a_group_is_one_line_with_its_time_and_its_claims_marked(api):
     )
 
 
+def test_a_group_gives_the_turn_again_after_a_leap(api):
+    api.write("quest", "Dawn.", *({"text": "Rain.", "turn": turn} for turn in (1, 2, 900)))
+    assert api.recall("quest", "rain")["text"] == "Dawn. ⮕ [turn 1] Rain. ⮕ Rain. ⮕ [turn 900] Rain."
+
+
 def test_a_seed_takes_its_neighbours_by_time_or_by_character(api):
     lines = ["Morning.", "Hello.", "Fine day.", "Yes.", "A wolf killed two lambs.", "Oh no.", "Sad.", "Very."]
     api.write("quest", *({"text": text, "speaker": "AB"[n % 2], "turn": n} for n, text in enumerate(lines)))
