@@ -3,7 +3,7 @@
 from uuid import uuid4
 
 from examples.harbour.voice import Voice
-from memoryhub.client import Client, NPCMemory
+from memoryhub.client import Client, NotFound, NPCMemory
 from memoryhub.client.arguments import Kind, NewMemory
 from memoryhub.client.replies import Context
 
@@ -68,7 +68,13 @@ class Harbour:
 
     def burn(self) -> str:
         """Set fire to the boathouse, in front of Mara."""
-        self._write({"text": f"{self.name} set fire to the boathouse.", "kind": "observation", "witnesses": [MARA]})
+        self._write(
+            {
+                "text": f"{self.name} set fire to the boathouse, and it burned down.",
+                "kind": "observation",
+                "witnesses": [MARA],
+            }
+        )
         self._impress("Furious.", "Set fire to the boathouse.")
         return f"The boathouse goes up in flames.\n{self.meet()}"
 
@@ -85,7 +91,10 @@ class Harbour:
 
     def load(self) -> str:
         """Go back to the save."""
-        self.timeline = self.hub.restore_game(self.game, SAVE)
+        try:
+            self.timeline = self.hub.restore_game(self.game, SAVE)
+        except NotFound:
+            return "There is no save yet. /save makes one."
         return f"Loaded.\n{self.meet()}"
 
     def swap(self) -> str:

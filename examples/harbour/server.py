@@ -32,7 +32,10 @@ def own_server(folder: str, world: str) -> Iterator[Client]:
                 yield hub
         finally:
             server.terminate()
-            server.wait()
+            # A second Ctrl-C must not take the folder away from under it.
+            while server.poll() is None:
+                with suppress(KeyboardInterrupt):
+                    server.wait()
 
 
 def _wait_for(hub: Client, server: subprocess.Popen[bytes]) -> None:

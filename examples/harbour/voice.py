@@ -84,7 +84,7 @@ def _facts(sections: Sections) -> Iterator[tuple[str, str]]:
     for entry in sections["bank"]["basic"]:
         fact = f"{entry['label'].removeprefix('[BLEED] ')}? {entry['content']}"
         yield fact, f"{fact} {'I cannot say how I know.' if entry['glitched'] else 'The whole town knows.'}"
-    for text in [*sections["public_lore"], *(entry["text"] for entry in sections["lore"])]:
+    for text in [*_echoes(sections), *sections["public_lore"], *(entry["text"] for entry in sections["lore"])]:
         yield text, text
 
 
@@ -94,4 +94,5 @@ def _echoes(sections: Sections) -> list[str]:
 
 
 def _topics(text: str) -> set[str]:
-    return set(re.findall(r"\w{3,}", text.casefold())) - SMALL_TALK
+    words = set(re.findall(r"\w{3,}", text.casefold())) - SMALL_TALK
+    return {re.sub(r"(?<=\w{3})(ing|ed|s)$", "", word) for word in words}

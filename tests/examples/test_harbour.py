@@ -36,7 +36,7 @@ def play(server, live):
 
 
 def test_mara_knows_what_she_was_told_saw_and_dreamt_and_no_more(play, live):
-    brother, boathouse, key = "Where is my brother?", "What happened to the boathouse?", "Who has the lighthouse key?"
+    brother, boathouse, key = "Where is my brother?", "What burned?", "Who has the lighthouse key?"
     play("/chart", "My brother sailed on the Petrel.", "/steal", "/fight")
 
     wren, told, theft, tamsin, untold = play(brother, key, "/switch", brother)

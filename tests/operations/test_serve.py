@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shlex
 import signal
@@ -30,10 +31,10 @@ def test_the_first_start_gives_a_password_and_a_call_and_the_second_keeps_everyt
 
     for stop in (signal.SIGINT, signal.SIGTERM):
         family = server.children()
-        server.process.send_signal(stop)
+        os.killpg(server.process.pid, stop)  # as a terminal does
         assert server.process.wait(60) == 0
         assert (len(family), [child for child in family if is_alive(child)]) == (5, [])
-        assert "Traceback" not in server.log
+        assert not re.search("Traceback|shutdown", server.log)
         if stop == signal.SIGINT:
             server.start("--demo", HF_ENDPOINT=f"http://127.0.0.1:{server.port}/no-second-download")
             assert "password" not in server.log

@@ -57,7 +57,10 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self.process = None
         self._cleanup = ExitStack()
-        self.http = self._cleanup.enter_context(httpx.Client(base_url=self.url, timeout=120))
+        self._connections = httpx.HTTPTransport()
+        self.http = self._cleanup.enter_context(
+            httpx.Client(base_url=self.url, timeout=120, transport=self._connections)
+        )
         self.env = {**clean_environment(), "MEMORYHUB_DATA_DIR": str(self.data)}
         for name, own in (("MEMORYHUB_DATABASE_URL", _own_database), ("MEMORYHUB_REDIS_URL", _own_redis)):
             if os.environ.get(name) and not embedded:
@@ -87,7 +90,7 @@ class Server:
         self.folder.mkdir(parents=True, exist_ok=True)
         with (self.folder / "serve.log").open("w") as log:
             command = [*MANAGE, "serve", "--port", str(self.port), *flags]
-            self.process = subprocess.Popen(command, env={**self.env, **env}, stdout=log, stderr=log)
+            self.process = subprocess.Popen(command, env={**self.env, **env}, stdout=log, stderr=log, process_group=0)
         self.wait_for(until)
         return self
 
@@ -100,6 +103,7 @@ class Server:
 
     def stop(self):
         if self.process:
+            self._connections.close()  # The web server would wait some seconds for them.
             self.process.terminate()
             self.process.wait(60)
 

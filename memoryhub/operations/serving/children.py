@@ -50,7 +50,9 @@ def workers() -> list[Child]:
     """One for each queue, so that bulk work never holds up the rest."""
     celery = (*PYTHON, "-m", "celery", "--quiet", "-A", "memoryhub", "worker", "--concurrency", str(WORKER_THREADS))
     alone = ("--without-gossip", "--without-mingle", "--without-heartbeat")
-    return [Child(f"{queue} worker", (*celery, *alone, "-Q", queue, "-n", f"{queue}@%h")) for queue in QUEUES]
+    return [
+        Child(f"{queue} worker", (*celery, *alone, "-Q", queue, "-n", f"{queue}@%h"), quiet=True) for queue in QUEUES
+    ]
 
 
 def chroma(port: int) -> Child:

@@ -112,6 +112,8 @@ def _start(child: Child) -> subprocess.Popen[bytes]:
         env=environment(),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL if child.quiet else None,
+        # Ctrl-C reaches only this process, which ends its children quietly.
+        start_new_session=True,
         preexec_fn=_end_with_parent if sys.platform == "linux" else None,
     )
 
