@@ -79,4 +79,4 @@ def check_size(scope: engram.Scope, content: Mapping[str, Any]) -> None:
 
 def check_revision(current: int, expected: int | None) -> None:
     if expected not in (None, current) and not (expected == ANY_REVISION and current):
-        raise StaleRevision(f"The record is at revision {current}, which If-Match does not name. Read it again.")
+        raise StaleRevision(f"If-Match is out of date: the record is now at revision {current}. Read it again.")

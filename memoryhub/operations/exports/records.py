@@ -14,7 +14,7 @@ from gamemem.models import BankEntry
 from memoryhub.core.api.fields import Flag, Id, Items, Number, OneOf, Text, Time, WholeNumber
 from memoryhub.core.api.validation import Strict
 from memoryhub.core.ids import IdRule
-from memoryhub.core.limits import MAX_BODY_BYTES, MAX_NAME, MAX_TEXT
+from memoryhub.core.limits import MAX_BODY_BYTES, MAX_NAME
 from memoryhub.core.models import World
 from memoryhub.operations.models import Source
 from npc.bridge.serializers import CheckpointRequest

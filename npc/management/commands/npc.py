@@ -1,5 +1,6 @@
 import json
 import os
+from argparse import SUPPRESS
 from pathlib import Path
 from typing import Any
 
@@ -15,27 +16,31 @@ from memoryhub.core.transactions import write_transaction
 from memoryhub.core.worlds import ensure_world, get_world
 from npc.harbour import write_harbour_keeper
 from npc.records.doors import Door, LocalDoor, remote_door
+from npc.records.serializers import ConfirmedSnapshot, PublicRecord
 
 MAX_FILE_BYTES = 2**16
+GAME_HELP = "Keep encounters in this game, where they follow its saves."
 
 
 class Command(HubCommand):
     help = "Saves and reads an NPC's records, here or on another server, and prints JSON."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--world", required=True)
-        parser.add_argument("--npc-id", required=True)
-        parser.add_argument("--game", help="Keep encounters in this game, where they follow its saves.")
+        parser.add_argument("--world", required=True, help="It is made at the first write.")
+        parser.add_argument("--npc-id", required=True, help="An id such as smith, not a display name.")
+        parser.add_argument("--game", help=GAME_HELP)
         parser.add_argument("--base-url", help="Another server, called with the token in GAME_MEMORY_TOKEN.")
         actions = parser.add_subparsers(dest="action", required=True)
         persona = actions.add_parser("persona", help="Replace the public record with a JSON file.")
         event = actions.add_parser("save-event", help="Replace the encounter with a player with a JSON file.")
         context = actions.add_parser("context", help="Print both records for a player.")
         demo = actions.add_parser("demo", help="Write Mara, the harbour keeper, and two players whom she has met.")
-        for action in (persona, event):
-            action.add_argument("file", type=Path)
+        persona.add_argument("file", type=Path, help=f"An object with: {', '.join(PublicRecord().fields)}.")
+        event.add_argument("file", type=Path, help=f"An object with: {', '.join(ConfirmedSnapshot().fields)}.")
         for action in (event, context):
-            action.add_argument("--player-id", required=True)
+            action.add_argument("--player-id", required=True, help="An id, not a display name.")
+        for action in (event, context, demo):
+            action.add_argument("--game", default=SUPPRESS, help=GAME_HELP)
         for action in (persona, event, demo):
             action.add_argument("--yes", action="store_true", help="Really write.")
 

@@ -14,7 +14,7 @@ class Command(HubCommand):
         actions = parser.add_subparsers(dest="action", required=True)
         create = actions.add_parser("create", help="Print a new token, creating its worlds where missing.")
         create.add_argument("--world", action="append", required=True, help="Repeat it for several worlds.")
-        create.add_argument("--read-only", action="store_true")
+        create.add_argument("--read-only", action="store_true", help="It may read, recall and ask for contexts.")
         create.add_argument("--name", default="", help="What the key is for; shown by `key list`.")
         actions.add_parser("list", help="Show every key's id, access and worlds.")
         revoke = actions.add_parser("revoke", help="Stop a key from working, at once.")
