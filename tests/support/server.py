@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 import uuid
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -57,10 +57,7 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self.process = None
         self._cleanup = ExitStack()
-        self._connections = httpx.HTTPTransport()
-        self.http = self._cleanup.enter_context(
-            httpx.Client(base_url=self.url, timeout=120, transport=self._connections)
-        )
+        self.http = self._cleanup.enter_context(httpx.Client(base_url=self.url, timeout=120))
         self.env = {**clean_environment(), "MEMORYHUB_DATA_DIR": str(self.data)}
         for name, own in (("MEMORYHUB_DATABASE_URL", _own_database), ("MEMORYHUB_REDIS_URL", _own_redis)):
             if os.environ.get(name) and not embedded:
@@ -70,6 +67,13 @@ class Server:
         return self
 
     def __exit__(self, *_):
+        if self.process and self.process.poll() is None:
+            # Its data is thrown away, and a worker takes seconds to stop in good order.
+            workers = self.children("celery")
+            self.process.terminate()
+            for worker in workers:
+                with suppress(psutil.NoSuchProcess):
+                    worker.kill()
         self.stop()
         self._cleanup.close()
 
@@ -103,7 +107,6 @@ class Server:
 
     def stop(self):
         if self.process:
-            self._connections.close()  # The web server would wait some seconds for them.
             self.process.terminate()
             self.process.wait(60)
 
