@@ -77,7 +77,7 @@ def load_game(question_set: str, game: dict[str, Any], embedder: Embedder | None
     rows = np.array(corpus.extend(documents))
     if embedder:
         for row, vectors in enumerate(embedder.embed_many(embedding_text(d.speaker, d.text) for d in documents)):
-            corpus.set_vectors(row, vectors)
+            corpus.set_vectors({row: vectors})
 
     view = View(corpus, rows, link(corpus, rows, "time"))
     ids = [memory["id"] for memory in game["memories"]]

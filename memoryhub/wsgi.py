@@ -1,7 +1,15 @@
+import gc
 import os
+from importlib import import_module
 
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryhub.settings")
 
 application = get_wsgi_application()
+import_module(settings.ROOT_URLCONF)
+
+# The collector would walk all the code loaded so far again and again, while a batch is written or a game is loaded.
+gc.freeze()
+gc.set_threshold(10_000)

@@ -1,7 +1,7 @@
 """One game's recallable memories, held in this process. Rows are only ever added, or marked as gone."""
 
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -60,18 +60,16 @@ class JournalArrays:
         self._positions.extend(positions)
         self._gists.extend([hash(gist(entry.text)) for entry in entries])
         self._entry_bytes += sum(BYTES_PER_ENTRY + sys.getsizeof(entry.text) for entry in entries)
-        for row, new in zip(rows, stored, strict=True):
-            if new.vectors is not None:
-                self.set_vectors(row, new.vectors)
+        self.set_vectors({row: new.vectors for row, new in zip(rows, stored, strict=True) if new.vectors is not None})
 
     def remove(self, presence_ids: Iterable[int]) -> None:
         gone = np.isin(self.presence_ids.values, list(presence_ids))
         self._present.values[gone] = False
         self.gone_count += int(gone.sum())
 
-    def set_vectors(self, row: int, vectors: Vectors) -> None:
-        self.corpus.set_vectors(row, vectors)
-        self.embedded.values[row] = True
+    def set_vectors(self, by_row: Mapping[int, Vectors]) -> None:
+        self.corpus.set_vectors(by_row)
+        self.embedded.values[list(by_row)] = True
 
     def awaiting_vectors(self) -> Rows:
         return np.flatnonzero(self._present.values & ~self.embedded.values)

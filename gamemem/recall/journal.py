@@ -85,7 +85,7 @@ def _embed_if_few(arrays: JournalArrays, rows: Rows, embedder: Embedder | None) 
         return len(waiting)
     for row in waiting.tolist():
         entry = arrays.entries[row]
-        arrays.set_vectors(row, embedder.embed(embedding_text(entry.speaker, entry.text)))
+        arrays.set_vectors({row: embedder.embed(embedding_text(entry.speaker, entry.text))})
     return 0
 
 

@@ -94,6 +94,4 @@ class LoadedJournal:
         for rows in batched(waiting[arrays.presence_ids.values[waiting] <= mark].tolist()):
             hashes = [hash_text(embedding_text(arrays.entries[row].speaker, arrays.entries[row].text)) for row in rows]
             stored = self._shelf.load(hashes)
-            for row, text_hash in zip(rows, hashes, strict=True):
-                if text_hash in stored:
-                    arrays.set_vectors(row, stored[text_hash])
+            arrays.set_vectors({row: stored[key] for row, key in zip(rows, hashes, strict=True) if key in stored})

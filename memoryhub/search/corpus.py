@@ -4,7 +4,7 @@ It holds hidden rows too, so it keeps no totals. Whoever ranks counts over the r
 """
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -122,17 +122,20 @@ class Corpus:
         self.passage_counts.extend([0] * len(batch))
         return rows
 
-    def set_vectors(self, row: int, vectors: Vectors) -> None:
-        """Give a row its unit vectors, one to a passage."""
-        if self.passage_counts.values[row]:
-            raise ValueError(f"Row {row} already has its vectors.")
-        passages, dimension = vectors.shape
+    def set_vectors(self, by_row: Mapping[int, Vectors]) -> None:
+        """Give rows their unit vectors, one to a passage."""
+        if not by_row:
+            return
+        rows, counts = list(by_row), np.array([len(vectors) for vectors in by_row.values()])
+        if self.passage_counts.values[rows].any():
+            raise ValueError("A row already has its vectors.")
+        passages = np.concatenate(list(by_row.values()))
         first = len(self.vectors.values)
         if not first:
-            self.vectors = Column(np.int8, dimension)
-        self.vectors.extend(coarsen(vectors))
-        self.first_passages.values[row] = first
-        self.passage_counts.values[row] = passages
+            self.vectors = Column(np.int8, passages.shape[1])
+        self.vectors.extend(coarsen(passages))
+        self.first_passages.values[rows] = first + counts.cumsum() - counts
+        self.passage_counts.values[rows] = counts
 
     def occurrences(self, terms: Iterable[str]) -> tuple[Rows, list[int]]:
         """A row for each time that a term occurs, term after term, and how many there are for each."""

@@ -26,7 +26,7 @@ class Journal:
         waiting = set(pending)
         for row, document in enumerate(self.documents):
             if embedder and document.text not in waiting:
-                self.corpus.set_vectors(row, vectors_of(embedder, document.speaker, document.text))
+                self.corpus.set_vectors({row: vectors_of(embedder, document.speaker, document.text)})
 
     def rank(self, *texts: str) -> Ranking:
         queries = [

@@ -22,9 +22,9 @@ def test_a_corpus_grown_one_by_one_ranks_like_one_built_at_once():
 def test_vectors_are_set_once():
     corpus = Corpus()
     corpus.extend([Document("key")])
-    corpus.set_vectors(0, np.eye(2, dtype=np.float32))
+    corpus.set_vectors({0: np.eye(2, dtype=np.float32)})
     with pytest.raises(ValueError, match="already"):
-        corpus.set_vectors(0, np.eye(2, dtype=np.float32))
+        corpus.set_vectors({0: np.eye(2, dtype=np.float32)})
 
 
 def test_a_small_game_costs_little_memory(minilm):
@@ -35,7 +35,7 @@ def test_rows_beyond_the_shortlist_keep_their_order():
     corpus = Corpus()
     rows = np.array(corpus.extend([Document("note")] * 400))
     for row, angle in enumerate(np.linspace(1.5, 0.5, 400)):
-        corpus.set_vectors(row, np.array([[np.cos(angle), np.sin(angle)]], np.float32))
+        corpus.set_vectors({row: np.array([[np.cos(angle), np.sin(angle)]], np.float32)})
     ranking = rank(corpus, rows, [Query("", np.array([1, 0], np.float32))], link(corpus, rows, "time"))
     # Every tenth, since closer angles than that can round to one byte.
     assert (np.diff(ranking.scores[5:-5:10]) > 0).all()

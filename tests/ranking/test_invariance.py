@@ -40,7 +40,7 @@ def ranked(visible, hidden, queries, order, generator):
     corpus.extend(memories[place][0] for place in stored)
     for row in generator.permutation(len(stored)):
         if len(vectors := memories[stored[row]][1]):
-            corpus.set_vectors(row, vectors)
+            corpus.set_vectors({row: vectors})
     rows = np.argsort(stored)[: len(visible)]
     ranking = rank(corpus, rows, queries, link(corpus, rows, order))
     return ranking.scores, [ranking.explain(index) for index in range(len(rows))]
