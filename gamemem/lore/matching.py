@@ -132,7 +132,8 @@ class LoreIndex:
         for hit in np.lexsort((owners, -cosines[which, passages])):
             query, passage = which[hit], passages[hit]
             vector = self._passages.values[passage] / np.float32(scan.scale_for(self._passages.values.shape[1]))
-            yield _Hit(int(owners[hit]), float(cosines[query, passage]), *embedded[query], vector)
+            text, query_vector = embedded[query]
+            yield _Hit(int(owners[hit]), float(cosines[query, passage]), text, query_vector, vector)
 
     def _holds_up(self, hit: _Hit, embedder: Embedder) -> bool:
         entry = self.entries[hit.place]
