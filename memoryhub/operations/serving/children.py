@@ -56,8 +56,8 @@ def workers() -> list[Child]:
 
 
 def chroma(port: int) -> Child:
-    # `chroma run`, without relying on that script being on the PATH.
-    program = "from chromadb.cli.cli import app; app()"
+    # All that `chroma run` does, without first importing Chroma's Python client, which takes 70 MB.
+    program = "import sys, chromadb_rust_bindings; chromadb_rust_bindings.cli(sys.argv)"
     folder = settings.DATA_DIR / "chroma"
     options = ("--path", str(folder), "--host", LOOPBACK, "--port", str(port))
     return Child(
