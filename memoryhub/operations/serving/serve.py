@@ -14,7 +14,6 @@ from filelock import FileLock, Timeout
 from memoryhub import environment
 from memoryhub.core.commands import migrate, one_setup_at_a_time
 from memoryhub.core.errors import StorageUnavailable
-from memoryhub.operations.demo import load_demo
 from memoryhub.operations.serving import children, ports
 from memoryhub.operations.serving.supervisor import Supervisor
 from memoryhub.search import chroma, current_model
@@ -32,7 +31,7 @@ def serve(*, host: str, port: int, demo: bool) -> None:
         _prepare()
         greeting = [f"MemoryHub is running at {url} (API reference: {url}/api/docs). Ctrl-C stops it."]
         with one_setup_at_a_time():
-            greeting += load_demo(url) if demo else []
+            greeting += _load_demo(url) if demo else []
             _say(f"Data folder: {settings.DATA_DIR}", f"Dashboard: {url}/admin/", *_create_first_admin())
         connection.close()
 
@@ -74,6 +73,13 @@ def _prepare() -> None:
         current_model.fetch_model()
     except StorageUnavailable as error:
         print(f"Warning: {error.message}", file=sys.stderr)
+
+
+def _load_demo(url: str) -> list[str]:
+    # It needs the whole application, 30 MB that this process would otherwise hold for nothing.
+    from memoryhub.operations.demo import load_demo
+
+    return load_demo(url)
 
 
 def _create_first_admin() -> list[str]:
