@@ -87,3 +87,8 @@ def test_an_api_request_asks_nothing_about_logins(api):
         api.refusal(401, "GET", "games", headers={"Authorization": f"Bearer {'x' * 40}"})
     assert queries
     assert [query for query in queries if "axes_" in query["sql"] or "django_session" in query["sql"]] == []
+
+
+def test_a_form_from_another_address_is_refused_with_the_likely_cause(http):
+    reply = http.post("/admin/login/", headers={"Origin": "https://hub.example.com"})
+    assert (reply.status_code, "MEMORYHUB_PUBLIC_URL" in reply.text) == (403, True)
