@@ -33,7 +33,8 @@ app.conf.update(
 if settings.REDIS_URL:
     app.conf.update(
         broker_url=settings.REDIS_URL,
-        broker_transport_options={"global_keyprefix": "memoryhub:", **settings.REDIS_TIMEOUTS},
+        # Acknowledging a message to a Redis that has died since would crash the worker, and the sweep needs none.
+        broker_transport_options={"global_keyprefix": "memoryhub:", "ack_emulation": False, **settings.REDIS_TIMEOUTS},
     )
 else:
     app.conf.update(

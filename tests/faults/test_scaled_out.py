@@ -2,9 +2,14 @@
 
 import shutil
 import signal
+from uuid import uuid4
 
+import psycopg
 import pytest
+from celery import Celery
+from redis import Redis
 
+from memoryhub.core.jobs.queue import RUN_JOB
 from tests.faults.cluster import WEBS, WORKERS, running_cluster
 from tests.faults.load import write_load
 from tests.support.api import recalled, wait_for
@@ -84,6 +89,22 @@ def test_every_part_can_die_in_turn_under_write_load(cluster):
     wait_for(lambda: vectors_in_chroma(cluster.url("chroma")) >= 600 + len(load.memories), "the index to be rebuilt")
     cluster.wait_until_ready()
     assert not any("loaves" in log.read_text() for log in cluster.folder.glob("w*.log"))
+
+
+def test_workers_that_hold_waiting_messages_outlive_redis(cluster):
+    url = cluster.env["MEMORYHUB_REDIS_URL"]
+    with psycopg.connect(cluster.env["MEMORYHUB_DATABASE_URL"]) as database, Redis.from_url(url) as redis:
+        database.execute("LOCK core_job")  # which keeps every thread busy
+        with Celery(broker=url, set_as_current=False) as sender:
+            sender.conf.broker_transport_options = {"global_keyprefix": "memoryhub:"}
+            for _ in range(40):
+                sender.send_task(RUN_JOB, [str(uuid4())], queue="quick")
+        wait_for(lambda: redis.llen("memoryhub:quick") < 10, "the workers to take them")
+        cluster.kill("redis")
+    cluster.start("redis")
+    api, _ = cluster.apis("outlive")
+    assert api.wait_for_job(api.post("games/quest/bleed", target="next")["job"])["status"] == "done"
+    assert [cluster.running[worker].poll() for worker in WORKERS] == [None, None]
 
 
 # Last, since it leaves the limit on.

@@ -11,6 +11,7 @@ from celery.beat import EmbeddedService
 from celery.signals import worker_ready
 from django.db import DatabaseError, InterfaceError, connection
 from django.utils import timezone
+from kombu.transport import virtual
 
 from memoryhub.celery import QUEUES, QUICK, app
 from memoryhub.core.errors import StorageUnavailable
@@ -22,6 +23,9 @@ log = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 3
 PRESUMED_DEAD_AFTER = timedelta(seconds=4 * HEARTBEAT_SECONDS)
+
+# Kombu crashes a worker by trying to hand its waiting messages back to a Redis that has died. The sweep resends them.
+virtual.Channel.do_restore = False
 
 
 def every(*, seconds: int, queue: str = QUICK) -> Callable[[Callable[[], None]], Any]:
