@@ -13,7 +13,7 @@ from memoryhub.core import ids
 from memoryhub.core.api import access
 from memoryhub.core.api.bodies import read_json
 from memoryhub.core.api.schema import describe_replies
-from memoryhub.core.api.validation import Nothing, Strict, validate
+from memoryhub.core.api.validation import Nothing, Strict, unknown_names, validate
 from memoryhub.core.errors import InvalidParams
 from memoryhub.core.models import ApiKey, World
 
@@ -75,8 +75,6 @@ def read_query(request: Request, serializer: type[Strict]) -> dict[str, Any]:
     given = dict(request.query_params.lists())
     if repeated := [name for name, values in given.items() if len(values) > 1]:
         raise InvalidParams.of({repeated[0][:100]: "This query parameter is given more than once."})
-    known = serializer._declared_fields
-    if unknown := [name for name in given if name not in known]:
-        hint = f"Known here: {', '.join(known)}." if known else "This route takes none."
-        raise InvalidParams.of({name[:100]: f"Unknown query parameter. {hint}" for name in unknown[:20]})
+    if unknown := unknown_names(given, serializer._declared_fields, "query parameter"):
+        raise InvalidParams.of(unknown)
     return validate(serializer, {name: values[0] for name, values in given.items()})

@@ -1,6 +1,6 @@
 """Checks input against a serializer, for routes, commands and pages alike."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -28,9 +28,8 @@ class Strict(serializers.Serializer[Any]):
     def to_internal_value(self, data: Any) -> dict[str, Any]:
         if not isinstance(data, dict):
             raise serializers.ValidationError(["Must be an object."])
-        if unknown := [name for name in data if name not in self.fields]:
-            hint = f"Known here: {', '.join(self.fields)}." if self.fields else "This route takes none."
-            raise serializers.ValidationError(dict.fromkeys(unknown[:20], f"Unknown field. {hint}"))
+        if unknown := unknown_names(data, self.fields, "field"):
+            raise serializers.ValidationError(unknown)
         return dict(super().to_internal_value(self.given(data)))
 
     def given(self, data: dict[str, Any]) -> dict[str, Any]:
@@ -61,6 +60,15 @@ def validate(serializer: type[Strict], data: Any) -> dict[str, Any]:
     except serializers.ValidationError as error:
         raise InvalidParams.of(dict(_problems(error.detail, ()))) from None
     return valid
+
+
+def unknown_names(given: Iterable[str], known: Collection[str], called: str) -> dict[str, str]:
+    """What to say of the first few that are not known."""
+    unknown = [name for name in given if name not in known]
+    if not unknown:
+        return {}
+    hint = f"Known here: {', '.join(known)}." if known else "This route takes none."
+    return {name[:100]: f"Unknown {called}. {hint}" for name in unknown[:20]}
 
 
 @cache
