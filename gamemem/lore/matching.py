@@ -46,13 +46,13 @@ class Lore:
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        return frozenset(terms_of(split_words(self.text)))
+        return _terms(self.text)
 
 
 class _Hit(NamedTuple):
     place: int
     score: float
-    query: str
+    query_terms: frozenset[str]
     query_vector: Vectors
     passage_vector: Vectors
 
@@ -129,24 +129,28 @@ class LoreIndex:
         cosines = np.stack([scan.cosines(self._passages.values, scan.coarsen(vector)) for _, vector in embedded])
         which, passages = np.nonzero(cosines >= LEAST_SIMILARITY)
         owners = self._owners.values[passages]
+        terms = {query: _terms(embedded[query][0]) for query in np.unique(which).tolist()}
         for hit in np.lexsort((owners, -cosines[which, passages])):
             query, passage = which[hit], passages[hit]
             vector = self._passages.values[passage] / np.float32(scan.scale_for(self._passages.values.shape[1]))
-            text, query_vector = embedded[query]
-            yield _Hit(int(owners[hit]), float(cosines[query, passage]), text, query_vector, vector)
+            yield _Hit(int(owners[hit]), float(cosines[query, passage]), terms[query], embedded[query][1], vector)
 
     def _holds_up(self, hit: _Hit, embedder: Embedder) -> bool:
         entry = self.entries[hit.place]
         if hit.place not in self._readable:
             self._readable[hit.place] = can_read(embedder, entry.text)
         by_vectors = self._readable[hit.place] and is_real(embedder, hit.query_vector, hit.passage_vector)
-        return by_vectors or shares_words(hit.query, entry.terms)
+        return by_vectors or shares_words(hit.query_terms, entry.terms)
 
     def _alike_in_words(self, queries: Sequence[Query], npc: str | None) -> dict[int, float]:
         waiting = self.unembedded(npc)
-        asked = [terms for query in queries if waiting and (terms := set(terms_of(split_words(query.text))))]
+        asked = [terms for query in queries if waiting and (terms := _terms(query.text))]
         shares = {
             place: max((len(terms & self.entries[place].terms) / len(terms) for terms in asked), default=0.0)
             for place in waiting
         }
         return {place: share for place, share in shares.items() if share >= LEAST_SHARE_OF_WORDS}
+
+
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(terms_of(split_words(text)))

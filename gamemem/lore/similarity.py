@@ -10,7 +10,7 @@ import numpy as np
 
 from memoryhub.search.embedder import Embedder
 from memoryhub.search.packing import Vectors
-from memoryhub.search.words import split_words, terms_of
+from memoryhub.search.words import split_words
 
 LEAST_SIMILARITY = 0.32
 LEAST_MARGIN = 0.1
@@ -47,9 +47,8 @@ def can_read(embedder: Embedder, text: str) -> bool:
     return is_mostly_known or not PLAINLY_ENGLISH.isdisjoint(known) or _is_multilingual(embedder)
 
 
-def shares_words(query: str, terms: frozenset[str]) -> bool:
+def shares_words(asked: frozenset[str], terms: frozenset[str]) -> bool:
     """Counted in letters, since in a language without a stop list the short words are the empty ones."""
-    asked = set(terms_of(split_words(query)))
     return sum(map(len, asked & terms)) > LEAST_SHARE_OF_LETTERS * sum(map(len, asked))
 
 
