@@ -36,7 +36,7 @@ class Migration(migrations.Migration):
             name='Source',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('character', 'Character'), ('lorebook', 'Lorebook'), ('bank', 'Bank'), ('export', 'Export'), ('game', 'Game')], max_length=10)),
+                ('kind', models.CharField(choices=[('character', 'Character'), ('lorebook', 'Lorebook'), ('bank', 'Bank'), ('export', 'Export')], max_length=10)),
                 ('key', models.CharField(help_text='The NPC, the game, or a digest of the first version.', max_length=128)),
                 ('marks', models.JSONField(default=dict, help_text='What another version of the file is known by.')),
                 ('items', models.JSONField(default=list, help_text="For each thing imported, in the file's order: [id, digests].")),
