@@ -23,7 +23,7 @@ services:
       postgres: { condition: service_healthy }
   web:
     <<: *memoryhub
-    command: granian --interface wsgi --host 0.0.0.0 --port 8422 --blocking-threads 8 memoryhub.wsgi:application
+    command: granian --interface asgi --host 0.0.0.0 --port 8422 memoryhub.asgi:application
     deploy: { replicas: 2 }
     ports: ["127.0.0.1:8422-8423:8422"]
   quick-worker:

@@ -23,6 +23,7 @@ MAX_MEMORIES_PER_GAME = environment.positive_number("MEMORYHUB_MAX_MEMORIES_PER_
 RECALL_CACHE_BYTES = environment.positive_number("MEMORYHUB_RECALL_CACHE_MB", 256) * 2**20
 PUBLIC_URL = environment.public_url("MEMORYHUB_PUBLIC_URL")
 RATE_LIMIT = environment.rate("MEMORYHUB_RATE_LIMIT")
+BODY_TIMEOUT_SECONDS = environment.positive_number("MEMORYHUB_BODY_TIMEOUT_MS", 30_000) / 1000
 
 DEBUG = False
 SECRET_KEY = environment.secret_key(DATA_DIR)

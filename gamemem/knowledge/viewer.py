@@ -23,6 +23,8 @@ class Viewer:
     # The ids whose restricted memories it sees.
     private_to: frozenset[str] = frozenset()
     muted: frozenset[str] = frozenset()
+    # Ids of memories that are about to be replaced, such as a reply that is being regenerated.
+    leaving_out: frozenset[str] = frozenset()
 
     @property
     def player_ids(self) -> frozenset[str]:
@@ -30,7 +32,7 @@ class Viewer:
 
 
 def viewer_of(world_id: int, options: Mapping[str, Any]) -> Viewer:
-    """`options` may have `npc`, `before_turn`, and `player` or else `players` and `private`."""
+    """`options` may have `npc`, `before_turn`, `leaving_out`, and `player` or else `players` and `private`."""
     npc, player = options.get("npc"), options.get("player")
     named = options.get("players") or ([] if player in (None, EVERYONE) else [player])
     party = tuple(dict.fromkeys(ids_of(world_id, PLAYER, each) for each in named))
@@ -45,4 +47,5 @@ def viewer_of(world_id: int, options: Mapping[str, Any]) -> Viewer:
         is_party="players" in options,
         private_to=frozenset(each for ids in party for each in ids if is_private),
         muted=muted_ids(world_id),
+        leaving_out=frozenset(options.get("leaving_out", ())),
     )

@@ -127,6 +127,9 @@ class Visibility:
             mask &= self._turns.values < viewer.before_turn
         if not viewer.muted.isdisjoint(self._player_numbers):
             mask &= ~self._words_of(viewer.muted)
+        for memory_id in viewer.leaving_out:
+            if (row := self.row_of(memory_id)) is not None:
+                mask[row] = False
         return Knowledge(mask, heard)
 
     def row_of(self, memory_id: str) -> int | None:

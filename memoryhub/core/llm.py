@@ -62,9 +62,9 @@ def list_in(answer: str) -> list[Any] | None:
 def _post(body: dict[str, Any], seconds: float) -> bytes:
     deadline = time.monotonic() + seconds
     headers = {"Authorization": f"Bearer {settings.LLM_KEY}"} if settings.LLM_KEY else {}
-    content = b""
+    address, content = address_of(settings.LLM_URL, ROUTE), b""
     try:
-        with _client().stream("POST", _address(), json=body, headers=headers, timeout=seconds) as reply:
+        with _client().stream("POST", address, json=body, headers=headers, timeout=seconds) as reply:
             if reply.status_code != httpx.codes.OK:
                 raise LlmFailed(f"The LLM at MEMORYHUB_LLM_URL answered with status {reply.status_code}.")
             for chunk in reply.iter_bytes():
@@ -76,9 +76,12 @@ def _post(body: dict[str, Any], seconds: float) -> bytes:
     return content
 
 
-def _address() -> str:
-    base: str = settings.LLM_URL.removesuffix(ROUTE)
-    return base + ("" if urlsplit(settings.LLM_URL).path else "/v1") + ROUTE
+def address_of(endpoint: str, route: str, query: str = "") -> str:
+    """An operator may name a host, a base URL or the chat route itself. A query such as Azure's version stays."""
+    parts = urlsplit(endpoint)
+    path = parts.path.rstrip("/")
+    base = path.removesuffix(ROUTE) if path else "/v1"
+    return parts._replace(path=base + route, query="&".join(filter(None, (parts.query, query)))).geturl()
 
 
 @cache

@@ -12,7 +12,6 @@ from memoryhub.server.ports import LOOPBACK
 
 # -P keeps the folder that `serve` was started in from shadowing an import.
 PYTHON = (sys.executable, "-P")
-WEB_THREADS = 8
 WORKER_THREADS = 2
 
 
@@ -41,9 +40,9 @@ def environment() -> dict[str, str]:
 
 
 def web(address: str, port: int) -> Child:
-    options = ("--interface", "wsgi", "--host", address, "--port", str(port), "--blocking-threads", str(WEB_THREADS))
+    options = ("--interface", "asgi", "--no-ws", "--host", address, "--port", str(port))
     limits = ("--workers-kill-timeout", "3", "--log-level", "error")
-    return Child("web server", (*PYTHON, "-m", "granian", *options, *limits, "memoryhub.wsgi:application"))
+    return Child("web server", (*PYTHON, "-m", "granian", *options, *limits, "memoryhub.asgi:application"))
 
 
 def workers() -> list[Child]:

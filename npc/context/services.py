@@ -45,7 +45,7 @@ class ContextReply(TypedDict):
 
 
 def build_context(ref: GameRef, request: Mapping[str, Any]) -> ContextReply:
-    """`request` is a valid `ContextRequest`."""
+    """`request` is a valid `ContextRequest`, and may also have a viewer's `leaving_out`."""
     return _Context(ref, request).reply()
 
 

@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memoryhub.core import long_texts
 from memoryhub.core.strict_json import UNSTORABLE
 from memoryhub.transfer.readers import gamegirl, prose
 from memoryhub.transfer.readers.chat import read_time
@@ -216,10 +217,10 @@ def test_a_file_or_an_archive_past_its_limit_is_refused(tmp_path):
 
 @given(st.text("ab .。!\n\u3000"), st.integers(1, 12))
 def test_cutting_a_text_loses_nothing_but_spaces(text, size):
-    for pieces in (list(prose.pieces(text, size)), list(prose.passages(text * 9))):
+    for pieces in (list(long_texts.pieces(text, size)), list(prose.passages(text * 9))):
         assert all(piece and piece == piece.strip() for piece in pieces)
-    assert all(len(piece) <= size for piece in prose.pieces(text, size))
-    assert "".join("".join(prose.pieces(text, size)).split()) == "".join(text.split())
+    assert all(len(piece) <= size for piece in long_texts.pieces(text, size))
+    assert "".join("".join(long_texts.pieces(text, size)).split()) == "".join(text.split())
     assert "".join("".join(prose.passages(text * 9)).split()) == "".join(text.split()) * 9
 
 

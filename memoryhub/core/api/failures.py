@@ -23,11 +23,11 @@ class ErrorReply(TypedDict):
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse:
-    return _reply(context["request"], _as_refusal(error))
+    return _reply(context["request"], as_refusal(error))
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _reply(request, _as_refusal(exception))
+    return _reply(request, as_refusal(exception))
 
 
 def no_such_route(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -39,10 +39,10 @@ def no_such_route(request: HttpRequest, exception: Exception) -> HttpResponse:
 def server_error(request: HttpRequest) -> HttpResponse:
     if request.path.startswith(PAGES):
         return defaults.server_error(request)
-    return _reply(request, _as_refusal(sys.exception()))
+    return _reply(request, as_refusal(sys.exception()))
 
 
-def _as_refusal(error: BaseException | None) -> errors.HubError:
+def as_refusal(error: BaseException | None) -> errors.HubError:
     if isinstance(error, errors.HubError):
         return error
     if isinstance(error, exceptions.MethodNotAllowed):

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Mapping
 from itertools import islice
 
+from memoryhub.core import long_texts
 from memoryhub.core.digests import digest
 from memoryhub.transfer.readers import prose
 from memoryhub.transfer.readers.contents import Character, Lore, Names
@@ -25,9 +26,9 @@ def describe(node: Node, name: str, parts: Mapping[str, str], names: Names) -> C
         node.skip("Macros other than {{char}} and {{user}} are not run, and stay as written.")
     passages = [Lore(text) for text in prose.passages(whole)] if len(whole) > PERSONA else []
     description = next(filter(None, parts.values()), "")
-    sentences = filter(None, map(_words, prose.SENTENCE_END.split(description)))
+    sentences = filter(None, map(_words, long_texts.SENTENCE_END.split(description)))
     lengths = {digest(sentence): len(sentence) for sentence in islice(sentences, SENTENCES_COMPARED)}
-    return Character(name, next(prose.pieces(whole, PERSONA)), passages, lengths)
+    return Character(name, next(long_texts.pieces(whole, PERSONA)), passages, lengths)
 
 
 def _words(sentence: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
-from memoryhub.transfer.readers import prose
+from memoryhub.core import long_texts
 from memoryhub.transfer.readers.contents import MAX_ENTRIES, Contents, Message, Thread
 from memoryhub.transfer.readers.decoding import Line, parse_json
 from memoryhub.transfer.readers.nodes import Node
@@ -48,7 +48,7 @@ def _read_message(node: Node, turn: int) -> list[Message]:
     if not text:
         node.skip("It has no text.")
     speaker, time = node["name"].name() or None, read_time(node["send_date"].value)
-    return [Message(piece, speaker, time, turn) for piece in prose.pieces(text)]
+    return [Message(piece, speaker, time, turn) for piece in long_texts.pieces(text)]
 
 
 def _is_notice(node: Node) -> bool:

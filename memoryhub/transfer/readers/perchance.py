@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from memoryhub.core import long_texts
 from memoryhub.core.digests import digest
 from memoryhub.transfer.readers import prose
 from memoryhub.transfer.readers.characters import describe
@@ -102,4 +103,4 @@ def _note_missing_books(tables: Tables) -> None:
 
 
 def _pieces(text: str, names: Names) -> list[str]:
-    return list(prose.pieces(prose.fill(text, names)))
+    return list(long_texts.pieces(prose.fill(text, names)))

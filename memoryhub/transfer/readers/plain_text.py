@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from memoryhub.transfer.readers import prose
+from memoryhub.core import long_texts
 from memoryhub.transfer.readers.contents import MAX_ENTRIES, Contents, Lore, UnreadableFile
 from memoryhub.transfer.readers.decoding import Line
 
@@ -27,4 +27,4 @@ def read(lines: Iterable[Line]) -> Contents:
             entries.append([])
         entries[-1].append(line.rstrip())
         previous = number
-    return Contents(FORMAT, lore=[Lore(text) for entry in entries for text in prose.pieces("\n".join(entry))])
+    return Contents(FORMAT, lore=[Lore(text) for entry in entries for text in long_texts.pieces("\n".join(entry))])

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from memoryhub.core import long_texts
 from memoryhub.core.limits import MAX_BATCH, MAX_NAME
 from memoryhub.transfer.readers import prose
 from memoryhub.transfer.readers.contents import Contents, Lore, Names
@@ -72,7 +73,7 @@ def _read_entry(entry: Node, names: Names) -> list[Lore]:
     lore = Lore("", keys("key", "keys"), secondary_keys, logic, constant, not disabled)
     if ignored:
         entry.skip(f"Imported without what is not supported: {'; '.join(dict.fromkeys(ignored))}.")
-    return [lore._replace(text=piece) for piece in prose.pieces(text)]
+    return [lore._replace(text=piece) for piece in long_texts.pieces(text)]
 
 
 def _key_list(keys: Node, names: Names) -> list[str]:

@@ -1,0 +1,4 @@
+from memoryhub import wsgi
+from memoryhub.server.front.application import Front
+
+application = Front(wsgi.application)

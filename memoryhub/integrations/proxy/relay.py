@@ -1,0 +1,98 @@
+"""Passes a model's reply to the caller as it arrives, and has it recorded once it is finished."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+
+from aiohttp import ClientResponse
+
+from memoryhub.core.api.handover import Reply, RunWrite
+from memoryhub.core.errors import NotFound
+from memoryhub.integrations.proxy import refusals, upstream
+from memoryhub.integrations.proxy.completion import Completion
+from memoryhub.integrations.proxy.recording import Recorder
+from memoryhub.integrations.proxy.refusals import ModelFailed
+
+log = logging.getLogger(__name__)
+
+MAX_HELD_BYTES = 64 * 2**20
+
+
+class Relay:
+    def __init__(self, outgoing: upstream.Outgoing, recorder: Recorder | None = None, choices: int = 1) -> None:
+        self._outgoing, self._recorder, self._completion = outgoing, recorder, Completion(choices)
+
+    @asynccontextmanager
+    async def reply(self, run_write: RunWrite) -> AsyncIterator[Reply]:
+        self._run_write = run_write
+        async with AsyncExitStack() as stack:
+            if self._recorder:
+                self._line_recorded = asyncio.create_task(self._record(self._recorder.record_line))
+                stack.push_async_callback(asyncio.wait, [self._line_recorded])
+            try:
+                reply = await self._reply_from(await stack.enter_async_context(upstream.calling(self._outgoing)))
+            except ModelFailed as error:
+                log.warning("%s", error.message)
+                reply = Reply(error.status, list(refusals.headers_of(error).items()), refusals.body_of(error))
+            yield reply
+
+    async def _reply_from(self, response: ClientResponse) -> Reply:
+        headers = upstream.returned_headers(response)
+        if response.status == 200 and response.content_type == "text/event-stream":
+            # Or nginx would hold the stream back.
+            return Reply(response.status, [*headers, ("X-Accel-Buffering", "no")], self._events(response))
+        content = bytearray()
+        with upstream.naming_failures():
+            async for chunk in response.content.iter_any():
+                content += chunk
+                _check_size(content)
+        if response.status == 200:
+            self._completion.read_whole(bytes(content))
+            await self._record_if_finished()
+        return Reply(response.status, headers, bytes(content))
+
+    async def _events(self, response: ClientResponse) -> AsyncIterator[bytes]:
+        """Whole lines only, so that an error can follow any of them."""
+        held = bytearray()
+        try:
+            with upstream.naming_failures():
+                async for chunk in response.content.iter_any():
+                    end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1
+                    if end:
+                        lines, held = bytes(held + chunk[:end]), bytearray()
+                        yield await self._after_reading(lines)
+                    held += chunk[end:]
+                    _check_size(held)
+            if held:
+                yield await self._after_reading(bytes(held))
+        except ModelFailed as error:
+            log.warning("%s", error.message)
+            yield b"\ndata: " + refusals.body_of(error) + b"\n\n"
+
+    async def _after_reading(self, lines: bytes) -> bytes:
+        """The reply is recorded before its end goes out: the caller may hang up, or ask again, at once."""
+        if self._recorder:
+            self._completion.read_lines(lines)
+            await self._record_if_finished()
+        return lines
+
+    async def _record_if_finished(self) -> None:
+        if self._recorder and self._completion.is_finished:
+            recorder, self._recorder = self._recorder, None
+            await asyncio.shield(self._line_recorded)
+            await self._record(partial(recorder.record_reply, self._completion.texts()))
+
+    async def _record(self, write: Callable[[], None]) -> None:
+        try:
+            await self._run_write(write)
+        except NotFound:
+            pass  # The game was deleted meanwhile.
+        except Exception:
+            log.exception("A proxied chat goes on without being remembered.")
+
+
+def _check_size(held: bytearray) -> None:
+    if len(held) > MAX_HELD_BYTES:
+        raise ModelFailed(f"The model's reply, or one line of its stream, is over {MAX_HELD_BYTES // 2**20} MiB.")

@@ -1,0 +1,101 @@
+"""Calls the operator's model, with what the caller sent and without the caller's credentials."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from functools import cache
+from typing import NamedTuple, Self
+from urllib.parse import quote, unquote, urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+from django.conf import settings
+from django.http import HttpRequest
+
+from memoryhub.core.api.handover import Headers
+from memoryhub.core.llm import address_of
+from memoryhub.integrations.proxy.refusals import ModelFailed, ModelTimedOut
+
+CONNECT_SECONDS = 10
+# Shorter than the 5 s after which many servers close an idle connection, perhaps just as it is used.
+KEEP_ALIVE_SECONDS = 2
+
+# Names, or beginnings of names that end in a dash.
+_OF_ONE_HOP = ("connection", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade", "content-", "proxy-")
+# Ollama refuses a browser's origin.
+_OF_THE_CALLER = ("authorization", "cookie", "origin", "referer", "forwarded", "x-forwarded-", "x-real-ip")
+_NOT_SENT = (*_OF_ONE_HOP, *_OF_THE_CALLER, "host", "expect", "accept-encoding", "memoryhub-")
+# A caller that followed a redirect could take its key along.
+_OF_THE_MODELS_HOST = ("location", "set-cookie", "access-control-", "alt-svc", "strict-transport-security", "server")
+_NOT_RETURNED = (*_OF_ONE_HOP, *_OF_THE_MODELS_HOST, "date", "vary")
+
+
+class Outgoing(NamedTuple):
+    method: str
+    address: str
+    headers: dict[str, str]
+    body: bytes | None
+
+    @classmethod
+    def of(cls, request: HttpRequest, route: str, body: bytes | None = None) -> Self:
+        # Clients also put their key into `api-key`, `x-api-key` or the query.
+        token = request.headers["Authorization"].split()[-1]
+        headers = {
+            name: value
+            for name, value in request.headers.items()
+            if not _is_among(name, _NOT_SENT) and token not in value and value.isascii()
+        }
+        if body is not None:
+            headers["Content-Type"] = "application/json"
+        if settings.CHAT_KEY:
+            headers["Authorization"] = f"Bearer {settings.CHAT_KEY}"
+        pairs = [pair for pair in request.META.get("QUERY_STRING", "").split("&") if token not in unquote(pair)]
+        address = address_of(settings.CHAT_URL, route, quote("&".join(pairs), safe="&=%+"))
+        return cls("GET" if body is None else "POST", address, headers, body)
+
+
+@asynccontextmanager
+async def calling(outgoing: Outgoing) -> AsyncIterator[aiohttp.ClientResponse]:
+    """Leaving before the reply's end hangs up on the model."""
+    method, address, headers, body = outgoing
+    with naming_failures():
+        response = await _session().request(method, address, headers=headers, data=body, allow_redirects=False)
+    async with response:
+        yield response
+
+
+@contextmanager
+def naming_failures() -> Iterator[None]:
+    """The address is not shown: it may hold a key."""
+    try:
+        yield
+    except aiohttp.SocketTimeoutError:
+        silence = settings.CHAT_TIMEOUT_SECONDS
+        raise ModelTimedOut(f"The model was silent for {silence:g} s (MEMORYHUB_CHAT_TIMEOUT_MS).") from None
+    except (aiohttp.ClientError, OSError) as error:
+        cause = type(error).__name__
+        raise ModelFailed(f"The model at MEMORYHUB_CHAT_URL cannot be reached, or broke off ({cause}).") from None
+
+
+def returned_headers(response: aiohttp.ClientResponse) -> Headers:
+    return [
+        (name, value)
+        for name, value in response.headers.items()
+        if (name.lower() == "content-type" or not _is_among(name, _NOT_RETURNED)) and value.isascii()
+    ]
+
+
+def _is_among(header: str, names: tuple[str, ...]) -> bool:
+    header = header.lower()
+    return any(header.startswith(name) if name.endswith("-") else header == name for name in names)
+
+
+@cache
+def _session() -> aiohttp.ClientSession:
+    """For the web server's one event loop. `trust_env` would look for a proxy on a thread, at every request."""
+    model = urlsplit(settings.CHAT_URL)
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=KEEP_ALIVE_SECONDS),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS, sock_read=settings.CHAT_TIMEOUT_SECONDS),
+        proxy=None if proxy_bypass(model.netloc) else getproxies().get(model.scheme),
+    )

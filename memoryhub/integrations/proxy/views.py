@@ -1,0 +1,86 @@
+"""These routes are OpenAI's, so they are not in the schema."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from django.conf import settings
+from django.http import HttpResponse
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from gamemem.games.revisions import GameRef
+from memoryhub.core import ids, llm
+from memoryhub.core.api import access
+from memoryhub.core.api.bodies import discard_body, read_chunks
+from memoryhub.core.api.failures import as_refusal
+from memoryhub.core.api.fields import Time
+from memoryhub.core.api.handover import HAND_OVER
+from memoryhub.core.api.validation import Strict, validate
+from memoryhub.core.errors import Conflict, NotFound
+from memoryhub.core.limits import MAX_WHOLE_NUMBER
+from memoryhub.core.models import ApiKey
+from memoryhub.integrations.proxy import refusals
+from memoryhub.integrations.proxy.chat import Chat
+from memoryhub.integrations.proxy.relay import Relay
+from memoryhub.integrations.proxy.services import prepare
+from memoryhub.integrations.proxy.upstream import Outgoing
+
+# Pictures travel inside a chat.
+MAX_CHAT_BYTES = 32 * 2**20
+OPTION_HEADERS = {"now": "MemoryHub-Now", "max_tokens": "MemoryHub-Max-Tokens"}
+
+
+class Options(Strict):
+    now = Time(keeps_offset=True, required=False)
+    max_tokens = serializers.IntegerField(min_value=1, max_value=MAX_WHOLE_NUMBER, required=False)
+
+
+class ProxyView(APIView):
+    schema = None
+
+    def get_exception_handler(self) -> Callable[[Exception, dict[str, Any]], Any]:
+        return _refuse
+
+    def allowed_game(self, request: Request, world: str, path: dict[str, str]) -> GameRef:
+        allowed_world = access.world_for(cast(ApiKey, request.auth), world)
+        for name, value in path.items():
+            ids.ID.check(name, value)
+        if not settings.CHAT_URL:
+            raise Conflict("The chat proxy is off. Set MEMORYHUB_CHAT_URL to the model's endpoint, and restart.")
+        if HAND_OVER not in request.META:
+            raise Conflict("The chat proxy needs `memoryhub serve`, or an ASGI server on memoryhub.asgi:application.")
+        return GameRef(allowed_world, path["game"])
+
+
+class ChatView(ProxyView):
+    def post(self, request: Request, world: str, **path: str) -> HttpResponse:
+        ref = self.allowed_game(request, world, path)
+        options = validate(Options, {name: request.headers.get(header) for name, header in OPTION_HEADERS.items()})
+        chat = Chat(b"".join(read_chunks(request, MAX_CHAT_BYTES)))
+        body, recorder = prepare(ref, path["npc"], path["player"], chat, options)
+        if cast(ApiKey, request.auth).read_only:
+            recorder = None
+        return _hand_over(request, Relay(Outgoing.of(request, llm.ROUTE, body), recorder, chat.choices_asked_for))
+
+
+class ModelsView(ProxyView):
+    def get(self, request: Request, world: str, **path: str) -> HttpResponse:
+        self.allowed_game(request, world, path)
+        return _hand_over(request, Relay(Outgoing.of(request, "/models")))
+
+
+class OtherRouteView(ProxyView):
+    def http_method_not_allowed(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        raise NotFound("The chat proxy has only POST chat/completions and GET models.")
+
+
+def _hand_over(request: Request, relay: Relay) -> HttpResponse:
+    request.META[HAND_OVER](relay.reply)
+    return HttpResponse()
+
+
+def _refuse(error: Exception, context: dict[str, Any]) -> HttpResponse:
+    refusal = as_refusal(error)
+    discard_body(context["request"])
+    return HttpResponse(refusals.body_of(refusal), status=refusal.status, headers=refusals.headers_of(refusal))

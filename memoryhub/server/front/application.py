@@ -1,0 +1,122 @@
+"""The way of a request: its body arrives, it waits for a thread, Django answers, and the reply is sent."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
+from django.db import close_old_connections
+
+from memoryhub.core.api.bodies import MOST_TO_DISCARD
+from memoryhub.core.api.handover import HAND_OVER, Headers, Reply, Result, SlowReply
+from memoryhub.core.api.rendering import to_json
+from memoryhub.core.errors import HubError
+from memoryhub.server.front import gateway
+from memoryhub.server.front.bodies import Body, CallerGone, Receive
+from memoryhub.server.front.lanes import Threads, is_write, lanes_of
+
+log = logging.getLogger(__name__)
+
+Send = Callable[[dict[str, Any]], Awaitable[None]]
+
+
+class Front:
+    def __init__(self, django: WSGIHandler) -> None:
+        self._django = django
+        self._threads = Threads()
+
+    async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            for stage in ("startup", "shutdown"):
+                await receive()
+                await send({"type": f"lifespan.{stage}.complete"})
+        elif scope["type"] == "http":
+            with suppress(CallerGone):
+                await self._serve(gateway.environ_of(scope), receive, send)
+
+    async def _serve(self, environ: dict[str, Any], receive: Receive, send: Send) -> None:
+        handed_over: list[SlowReply] = []
+        environ[HAND_OVER] = handed_over.append
+        try:
+            reply = await self._ask_django(environ, receive)
+        except CallerGone:
+            raise
+        except HubError as error:
+            reply = _refusal(error)
+        except Exception:
+            log.exception("A request failed.")
+            reply = _refusal(HubError("The server failed to handle the request; its log has the details."))
+        if handed_over:
+            relay = self._relay(handed_over[0], environ["PATH_INFO"], reply.headers, send)
+            await _until_caller_hangs_up(relay, receive)
+        else:
+            await _send_reply(reply, send)
+
+    async def _ask_django(self, environ: dict[str, Any], receive: Receive) -> Reply:
+        declared = int(environ.get("CONTENT_LENGTH") or 0)
+        with Body() as body:
+            # What no route would take is refused by its declared length, unread.
+            if declared <= MOST_TO_DISCARD:
+                await body.read_from(receive)
+                if body.size < declared:
+                    raise CallerGone
+                environ["CONTENT_LENGTH"] = str(body.size)
+            environ["wsgi.input"] = body.file
+            path = environ["PATH_INFO"]
+            lanes = lanes_of(path, writes=is_write(environ["REQUEST_METHOD"], path))
+            return await self._threads.run(lanes, partial(gateway.call, self._django, environ))
+
+    async def _relay(self, slow_reply: SlowReply, path: str, own_headers: Headers, send: Send) -> None:
+        def run_write(write: Callable[[], Result]) -> Awaitable[Result]:
+            return self._threads.run(lanes_of(path, writes=True), partial(_with_sound_connection, write))
+
+        async with slow_reply(run_write) as reply:
+            replaced = {"content-length", "content-type", *(name.lower() for name, _ in reply.headers)}
+            kept = [(name, value) for name, value in own_headers if name.lower() not in replaced]
+            await _send_reply(reply._replace(headers=[*kept, *reply.headers]), send)
+
+
+def _with_sound_connection(work: Callable[[], Result]) -> Result:
+    """As Django does around a request."""
+    close_old_connections()
+    try:
+        return work()
+    finally:
+        close_old_connections()
+
+
+async def _until_caller_hangs_up(work: Awaitable[None], receive: Receive) -> None:
+    working = asyncio.ensure_future(work)
+    # The body has been read, so the only message left is that of the disconnection.
+    hanging_up = asyncio.ensure_future(receive())
+    try:
+        await asyncio.wait([working, hanging_up], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        hanging_up.cancel()
+        working.cancel()
+    with suppress(asyncio.CancelledError):
+        await working
+
+
+async def _send_reply(reply: Reply, send: Send) -> None:
+    headers = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in reply.headers]
+    await send({"type": "http.response.start", "status": reply.status, "headers": headers})
+    if isinstance(reply.body, bytes):
+        await send({"type": "http.response.body", "body": reply.body})
+        return
+    async for chunk in reply.body:
+        try:
+            async with asyncio.timeout(settings.BODY_TIMEOUT_SECONDS):
+                await send({"type": "http.response.body", "body": chunk, "more_body": True})
+        except TimeoutError:
+            raise CallerGone from None
+    await send({"type": "http.response.body", "body": b""})
+
+
+def _refusal(error: HubError) -> Reply:
+    headers = [("Content-Type", "application/json"), ("Connection", "close")]
+    return Reply(error.status, headers, to_json({"error": error.detail()}))

@@ -1,0 +1,74 @@
+"""Receives a request's whole body, against a deadline, before Django sees any of it."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from tempfile import SpooledTemporaryFile
+from typing import Any, ClassVar, Self
+
+from django.conf import settings
+
+from memoryhub.core.api.bodies import MOST_TO_DISCARD
+from memoryhub.core.errors import HubError, RequestTooLarge, StorageUnavailable
+
+Receive = Callable[[], Awaitable[dict[str, Any]]]
+
+MOST_IN_MEMORY = 2**16
+MOST_ON_DISK_TOGETHER = 2**31
+SLOWEST_BYTES_PER_SECOND = 10_000
+
+
+class RequestTimeout(HubError):
+    status, code = 408, "request_timeout"
+
+
+class CallerGone(Exception):
+    pass
+
+
+class Body:
+    """In memory, or in a temporary file if it is large. Each route has its own limit, and checks it later."""
+
+    _held_together: ClassVar[int] = 0
+
+    def __init__(self) -> None:
+        self.file = SpooledTemporaryFile(MOST_IN_MEMORY)  # noqa: SIM115
+        self.size = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        Body._held_together -= self.size
+        self.file.close()
+
+    async def read_from(self, receive: Receive) -> None:
+        patience, started = settings.BODY_TIMEOUT_SECONDS, time.monotonic()
+        is_coming = True
+        while is_coming:
+            behind = max(0, time.monotonic() - started - self.size / SLOWEST_BYTES_PER_SECOND)
+            try:
+                async with asyncio.timeout(patience - behind):
+                    message = await receive()
+            except TimeoutError:
+                raise RequestTimeout(
+                    f"The body stalled for {patience:g} s, or fell that far behind "
+                    f"{SLOWEST_BYTES_PER_SECOND:,} bytes a second (MEMORYHUB_BODY_TIMEOUT_MS)."
+                ) from None
+            if message["type"] == "http.disconnect":
+                raise CallerGone
+            self._keep(message.get("body", b""))
+            is_coming = message.get("more_body", False)
+        self.file.seek(0)
+
+    def _keep(self, chunk: bytes) -> None:
+        self.size += len(chunk)
+        Body._held_together += len(chunk)
+        if self.size > MOST_TO_DISCARD:
+            raise RequestTooLarge(f"The body is over {MOST_TO_DISCARD // 2**20} MiB, past the limit of every route.")
+        if self.size > MOST_IN_MEMORY and Body._held_together > MOST_ON_DISK_TOGETHER:
+            raise StorageUnavailable("Too many large uploads are under way. Try again.")
+        try:
+            self.file.write(chunk)
+        except OSError as error:
+            raise StorageUnavailable(f"The body cannot be kept in a temporary file: {error.strerror}.") from None
