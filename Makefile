@@ -12,7 +12,7 @@ install = $(BIN)/uv pip install --quiet --python .venv --compile-bytecode $(1) |
 install_pinned = $(call install,--only-binary :all: -r $(1)) || \
 	{ echo "Could not install $(1). README.md names the systems that it has wheels for." >&2; exit 1; }
 
-.PHONY: run play test lint lint-style lint-types lint-imports hooks benchmark client-types pins
+.PHONY: run play test lint lint-style lint-types lint-imports lint-extension hooks benchmark client-types pins
 
 # make run ARGS="--port 9000"
 run: .venv/installed
@@ -24,7 +24,7 @@ play: .venv/installed
 test: .venv/installed-test
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
-lint: lint-style lint-types lint-imports
+lint: lint-style lint-types lint-imports lint-extension
 
 lint-style: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -35,6 +35,15 @@ lint-types: .venv/installed-dev
 
 lint-imports: .venv/installed-dev
 	$(BIN)/lint-imports
+
+lint-extension: node_modules
+	node_modules/.bin/biome ci --error-on-warnings
+	node_modules/.bin/tsc
+
+# With it, `make test` also tests the extension, in a real SillyTavern. It needs Node.js 20 or later.
+node_modules: package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
+	@touch $@
 
 hooks: .venv/installed-dev
 	$(BIN)/pre-commit install

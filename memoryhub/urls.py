@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
 import feedback.urls
 import npc.urls
+from memoryhub.core.api.key_view import KeyView
 from memoryhub.core.api.routes import route
 from memoryhub.core.jobs.views import JobView
 from memoryhub.dashboard.site import site
@@ -23,6 +24,7 @@ world_routes: list[URLPattern | URLResolver] = [
 urlpatterns = [
     path("api/v1/worlds/<world>/", include(world_routes)),
     *npc.urls.bridge_routes,
+    *route("api/v1/key", KeyView),
     *route("health", HealthView),
     *route("ready", ReadyView),
     *route("metrics", MetricsView),

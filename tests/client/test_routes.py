@@ -121,6 +121,7 @@ def feedback(hub):
 
 def operations(hub, file):
     assert hub.health()["ok"] is hub.ready()["ok"] is True
+    assert "client-tour" in hub.describe_key()["worlds"]
     assert "# TYPE " in hub.metrics()
     file.write_text("A storm.\n\nA calm.")
     for dry_run, stored in ((True, 0), (False, 2)):

@@ -23,7 +23,7 @@ def installation(tmp_path_factory):
 
 
 @pytest.fixture
-def model(installation):
+def stand_in(installation):
     installation[1].reset()
     return installation[1]
 
@@ -51,10 +51,10 @@ def dialogue(*said):
 
 
 @pytest.fixture
-def talk(sdk, model):
+def talk(sdk, stand_in):
     def talk(*said, reply=None, stream=False, **options):
         if reply:
-            model.will_say(reply)
+            stand_in.will_say(reply)
         answer = sdk.chat.completions.create(model="small", messages=dialogue(*said), stream=stream, **options)
         if not stream:
             return answer.choices[0].message.content
@@ -64,7 +64,7 @@ def talk(sdk, model):
 
 
 @both_ways
-def test_a_chat_is_remembered_and_reaches_a_later_prompt(hub, model, talk, stream):
+def test_a_chat_is_remembered_and_reaches_a_later_prompt(hub, stand_in, talk, stream):
     hub.persona("mara", "Keeps the harbour.", name="Mara")
     reply = "<think>She is lying.</think>I will guard your 雪 lantern."
     assert talk("I left my lantern with you.", reply=reply, stream=stream) == reply
@@ -74,19 +74,19 @@ def test_a_chat_is_remembered_and_reaches_a_later_prompt(hub, model, talk, strea
     assert [answer[f] for f in fields] == ["I will guard your 雪 lantern.", "note", "Mara", None, "ann", ["mara"]]
 
     talk("Where is my lantern?", stream=stream)
-    rules, asked = model.requests[-1]["body"]["messages"]
+    rules, asked = stand_in.requests[-1]["body"]["messages"]
     assert rules == RULES
     assert "I will guard your 雪 lantern." in asked["content"]
     assert asked["content"].endswith("\nWhere is my lantern?")
     assert recalled(hub.recall("quest", "lantern", npc="mara", player="bob")) == []
 
 
-def test_all_else_is_forwarded_untouched_and_the_key_never(hub, model, talk):
+def test_all_else_is_forwarded_untouched_and_the_key_never(hub, stand_in, talk):
     odd = {"seed": 2**63 - 1, "min_p": 0.05, "grammar": {"stop": ["\x00"]}}
     headers = {"X-Title": "Harbour", "api-key": hub.token, "Cookie": "sessionid=1", "Origin": "http://front.test"}
     earlier = {"role": "user", "content": "Hello.", "unknown": [1]}
     talk(earlier, "Hi.", "Bye.", extra_body=odd, extra_headers=headers, extra_query={"a": "b c", "key": hub.token})
-    [request] = model.requests
+    [request] = stand_in.requests
     assert request["body"].pop("messages")[:-1] == dialogue(earlier, "Hi.")
     assert request["body"] == {"model": "small", "stream": False, **odd}
     assert request["query"] == "api-version=7&a=b c"
@@ -96,26 +96,26 @@ def test_all_else_is_forwarded_untouched_and_the_key_never(hub, model, talk):
     assert hub.token not in json.dumps(request)
 
 
-def test_models_are_the_models_own(sdk, hub, model):
+def test_models_are_the_models_own(sdk, hub, stand_in):
     assert [each.id for each in sdk.models.list()] == ["small"]
-    assert hub.token not in json.dumps(model.requests)
+    assert hub.token not in json.dumps(stand_in.requests)
 
 
-def test_content_in_parts(hub, model, talk):
+def test_content_in_parts(hub, stand_in, talk):
     picture = {"type": "image_url", "image_url": {"url": "data:image/png;base64," + "A" * 9_000_000}}
     parts = [{"type": "text", "text": "Look at this map."}, picture, {"type": "text", "text": "It shows a reef."}]
-    model.will_say([{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": "I see it."}])
+    stand_in.will_say([{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": "I see it."}])
     hub.post(f"{BASE}/chat/completions", model="small", messages=dialogue(parts))
-    context, *rest = model.requests[-1]["body"]["messages"][-1]["content"]
+    context, *rest = stand_in.requests[-1]["body"]["messages"][-1]["content"]
     assert (context["type"], rest) == ("text", parts)
     assert hub.journal("quest") == ["Look at this map.\nIt shows a reef.", "I see it."]
 
 
 @both_ways
-def test_a_round_of_tool_calls_is_one_exchange(hub, sdk, model, talk, stream):
+def test_a_round_of_tool_calls_is_one_exchange(hub, sdk, stand_in, talk, stream):
     call = {"index": 0, "id": "t1", "type": "function", "function": {"name": "tide", "arguments": "{}"}}
     tools = [{"type": "function", "function": {"name": "tide", "parameters": {"type": "object"}}}]
-    model.will_say("Let me look.", extra={"tool_calls": [call]}, ending="tool_calls")
+    stand_in.will_say("Let me look.", extra={"tool_calls": [call]}, ending="tool_calls")
     answer = sdk.chat.completions.create(model="small", messages=dialogue("When?"), tools=tools, stream=stream)
     message = list(answer)[-1].choices[0].delta if stream else answer.choices[0].message
     assert message.tool_calls[0].function.name == "tide"
@@ -123,29 +123,29 @@ def test_a_round_of_tool_calls_is_one_exchange(hub, sdk, model, talk, stream):
     calling = {"role": "assistant", "content": "Let me look.", "tool_calls": [call]}
     result = {"role": "tool", "tool_call_id": "t1", "content": "06:00"}
     talk("When?", calling, result, reply="At six.", tools=tools, stream=stream)
-    assert model.requests[-1]["body"]["messages"][2:] == [calling, result]
+    assert stand_in.requests[-1]["body"]["messages"][2:] == [calling, result]
     assert hub.journal("quest") == ["When?", "Let me look. At six."]
 
 
 @both_ways
-def test_of_several_choices_the_first_stands_until_the_chat_goes_on_from_another(hub, model, talk, stream):
-    model.will_say("North, by the pier.", "South, by the steps.")
+def test_of_several_choices_the_first_stands_until_the_chat_goes_on_from_another(hub, stand_in, talk, stream):
+    stand_in.will_say("North, by the pier.", "South, by the steps.")
     assert talk("Which way?", n=2, stream=stream) == "North, by the pier."
     assert hub.journal("quest") == ["Which way?", "North, by the pier."]
     talk("Which way?", "South, by the steps.", "By the pier, you said?", reply="No.")
-    assert "North" not in model.prompt
+    assert "North" not in stand_in.prompt
     assert hub.journal("quest") == ["Which way?", "South, by the steps.", "By the pier, you said?", "No."]
 
 
-def test_a_regenerated_reply_and_an_edited_line_replace_what_was_there(hub, model, talk):
+def test_a_regenerated_reply_and_an_edited_line_replace_what_was_there(hub, stand_in, talk):
     talk("Hello.", reply="Welcome.")
     talk("Hello.", "Welcome.", "What colour is the flag?", reply="The flag is crimson.")
     talk("Hello.", "Welcome.", "What colour is the flag?", reply="The flag is azure.")
-    assert "crimson" not in model.prompt
+    assert "crimson" not in stand_in.prompt
     assert hub.journal("quest") == ["Hello.", "Welcome.", "What colour is the flag?", "The flag is azure."]
     talk("Hello.", "Welcome.", "What shape is the flag?", reply="Square.")
-    assert "azure" not in model.prompt
-    assert "colour" not in model.prompt
+    assert "azure" not in stand_in.prompt
+    assert "colour" not in stand_in.prompt
     assert hub.journal("quest") == ["Hello.", "Welcome.", "What shape is the flag?", "Square."]
 
 
@@ -176,19 +176,19 @@ def test_a_long_reply_is_kept_whole_and_the_games_time_with_it(hub, talk):
     assert hub.journal("quest") == ["Sing.", "No."]
 
 
-def test_a_read_only_key_recalls_and_records_nothing(installation, hub, model):
+def test_a_read_only_key_recalls_and_records_nothing(installation, hub, stand_in):
     hub.write("quest", "The ferry sank.")
     token = installation[0].command("key", "create", "--world", hub.world, "--read-only").stdout.strip()
     sdk_for(hub, token).chat.completions.create(model="small", messages=dialogue("What of the ferry?"))
-    assert "The ferry sank." in model.prompt
+    assert "The ferry sank." in stand_in.prompt
     assert hub.journal("quest") == ["The ferry sank."]
 
 
 @both_ways
-def test_a_models_refusal_comes_back_as_it_was_sent(hub, model, talk, stream):
+def test_a_models_refusal_comes_back_as_it_was_sent(hub, stand_in, talk, stream):
     talk("Hello.", reply="Welcome.")
     refusal = {"error": {"message": "Slow down.", "type": "tokens", "code": "rate_limit_exceeded"}}
-    model.will_say(refusal=(429, refusal))
+    stand_in.will_say(refusal=(429, refusal))
     with pytest.raises(openai.RateLimitError) as raised:
         talk("Hello.", stream=stream)
     reply = raised.value.response
@@ -197,30 +197,30 @@ def test_a_models_refusal_comes_back_as_it_was_sent(hub, model, talk, stream):
 
 
 @both_ways
-def test_a_reply_that_breaks_off_or_is_filtered_is_not_remembered(hub, model, talk, stream):
-    model.will_say("The password is eel.", breaks_off=True)
+def test_a_reply_that_breaks_off_or_is_filtered_is_not_remembered(hub, stand_in, talk, stream):
+    stand_in.will_say("The password is eel.", breaks_off=True)
     with pytest.raises(openai.APIError, match="broke off"):
         talk("The password?", stream=stream)
-    model.will_say("The password is", ending="content_filter")
+    stand_in.will_say("The password is", ending="content_filter")
     talk("The password?", stream=stream)
     assert hub.journal("quest") == ["The password?"]
 
 
-def test_a_model_that_hangs_is_given_up(hub, model, talk):
-    model.will_say(pause_after=0)
+def test_a_model_that_hangs_is_given_up(hub, stand_in, talk):
+    stand_in.will_say(pause_after=0)
     with pytest.raises(openai.InternalServerError, match="MEMORYHUB_CHAT_TIMEOUT_MS") as raised:
         talk("Hello?")
     assert raised.value.status_code == 504
-    assert model.hung_up.wait(30)
+    assert stand_in.hung_up.wait(30)
     assert hub.journal("quest") == ["Hello?"]
 
 
-def test_words_arrive_as_they_are_said_and_hanging_up_reaches_the_model(hub, sdk, model):
-    model.will_say("Once upon a time.", pause_after=1)
+def test_words_arrive_as_they_are_said_and_hanging_up_reaches_the_model(hub, sdk, stand_in):
+    stand_in.will_say("Once upon a time.", pause_after=1)
     with sdk.chat.completions.create(model="small", messages=dialogue("A story!"), stream=True) as stream:
         assert next(stream).choices[0].delta.content == "Once"
-        assert model.paused.wait(30)
-    assert model.hung_up.wait(4)  # sooner than the proxy gives up by itself
+        assert stand_in.paused.wait(30)
+    assert stand_in.hung_up.wait(4)  # sooner than the proxy gives up by itself
     assert wait_for(lambda: hub.journal("quest"), "the line") == ["A story!"]
 
 
@@ -236,18 +236,18 @@ def erase(hub):
 @pytest.mark.parametrize(
     ("meanwhile", "left"), [(restore, ["Hello."]), (erase, []), (lambda hub: hub.delete("games/quest"), [])]
 )
-def test_a_reply_that_ends_after_a_restore_or_an_erasure_is_not_remembered(hub, model, talk, meanwhile, left):
-    model.will_say("Welcome, Ann.", pause_after=1)
+def test_a_reply_that_ends_after_a_restore_or_an_erasure_is_not_remembered(hub, stand_in, talk, meanwhile, left):
+    stand_in.will_say("Welcome, Ann.", pause_after=1)
     with ThreadPoolExecutor() as pool:
         reply = pool.submit(talk, "Hello.", stream=True)
         wait_for(lambda: hub.journal("quest"), "the line")
         meanwhile(hub)
-        model.go_on.set()
+        stand_in.go_on.set()
     assert reply.result() == "Welcome, Ann."
     assert hub.journal("quest") == left
 
 
-def test_its_own_errors_have_openais_shape(installation, hub, model, sdk):
+def test_its_own_errors_have_openais_shape(installation, hub, stand_in, sdk):
     with pytest.raises(openai.AuthenticationError) as raised:
         sdk_for(hub, "x" * 40).models.list()
     assert (raised.value.type, raised.value.code) == ("authentication_error", "unauthorized")
@@ -258,7 +258,7 @@ def test_its_own_errors_have_openais_shape(installation, hub, model, sdk):
     for body in (b"{", b"[]", b'{"messages": [1]}', b'{"messages": [{"role": "user"}]}', b"[" * 100_000):
         error = hub.refusal(400, "POST", f"{BASE}/chat/completions", content=body)
         assert set(error) == {"message", "type", "param", "code"}
-    assert model.requests == []
+    assert stand_in.requests == []
 
 
 def test_it_is_off_until_a_model_is_named_and_needs_the_asgi_server(api, settings):

@@ -117,6 +117,11 @@ class JobState(TypedDict):
     error: ErrorDetail | None
 
 
+class KeyReply(TypedDict):
+    worlds: list[str]
+    read_only: bool
+
+
 Knower = TypedDict(
     "Knower",
     {

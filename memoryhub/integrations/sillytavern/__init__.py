@@ -1,0 +1,1 @@
+"""The SillyTavern extension, and its installation."""
