@@ -57,15 +57,14 @@ def _measure(bench: Bench, model_port: int) -> Findings:
         time.sleep(0.1)  # The worker embeds the exchange, which would otherwise slow the next contender.
         return elapsed
 
-    contenders = {
+    contenders: dict[str, Callable[[], float]] = {
         "context": context,
         "direct": partial(first_token, direct, "/v1/chat/completions"),
         "proxied": partial(first_token, proxied, _chat_path(bench, "proxied", "ann")),
     }
     p50 = medians(contenders, rounds=150)
-    yield Ratio(
-        "the proxy's delay of the first token over a context", p50["proxied"] - p50["direct"], p50["context"], 2
-    )
+    delay = p50["proxied"] - p50["direct"]
+    yield Ratio("the proxy's delay of the first token over a context", delay, p50["context"], at_most=2)
     streams = f"{STREAMS} streams of {TOKENS_PER_SECOND} tokens a second"
     yield _with_and_without(streams, partial(_open_streams, bench, model_port), context)
     yield _with_and_without(f"{STALLED} stalled uploads", partial(_stalled_uploads, bench), context)
@@ -84,12 +83,14 @@ def _with_and_without(name: str, load: Callable[[], AbstractContextManager[None]
 @contextmanager
 def _open_streams(bench: Bench, model_port: int) -> Iterator[None]:
     addresses = [bench.server.url + _chat_path(bench, "streams", f"player{number}") for number in range(STREAMS)]
-    with closing(http.client.HTTPConnection("127.0.0.1", model_port)) as listeners:
-        with _post(listeners, "/listen", {"addresses": addresses, "headers": bench.api.headers}, {}):
-            bench.settle()
-            yield
-            if select.select([listeners.sock], [], [], 0)[0]:
-                raise RuntimeError("A stream ended while it was meant to be open.")
+    with (
+        closing(http.client.HTTPConnection("127.0.0.1", model_port)) as listeners,
+        _post(listeners, "/listen", {"addresses": addresses, "headers": bench.api.headers}, {}),
+    ):
+        bench.settle()
+        yield
+        if select.select([listeners.sock], [], [], 0)[0]:
+            raise RuntimeError("A stream ended while it was meant to be open.")
 
 
 @contextmanager
