@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from feedback import rows
-from feedback.models import Feedback
-from memoryhub.core.errors import InvalidParams
+from feedback.models import Feedback, domain_in_words
+from memoryhub.core.errors import InvalidParams, NotFound
 from memoryhub.core.models import World
 from memoryhub.core.worlds import locking_world
 from memoryhub.search import world_search
@@ -20,12 +20,24 @@ DOMAIN_LISTS = ("domains_improved", "domains_worsened")
 
 def record_feedback(world: World, fields: Mapping[str, Any], *, answer_id: str | None = None) -> Feedback:
     """`fields` are a valid `NewFeedback`. Without a player, `answer_id` says which answer this one corrects."""
-    if problems := domain_problems(world.feedback_domains, fields):
-        raise InvalidParams.of(problems)
     answer = build_answer({**fields, "answer_id": answer_id or uuid.uuid4().hex})
     with locking_world(world.pk):
+        earlier = Feedback.objects.filter(world=world, answer_id=answer.answer_id).first()
+        if problems := domain_problems(domains_for(world, earlier), fields):
+            raise InvalidParams.of(problems)
         rows.store(world, Feedback, [answer])
         return Feedback.objects.get(world=world, answer_id=answer.answer_id)
+
+
+def remove_feedback(world: World, answer_id: str) -> None:
+    if not rows.remove(world, Feedback.objects.filter(answer_id=answer_id)).rows:
+        raise NotFound(f"There is no answer {answer_id!r} in this world.")
+
+
+def domains_for(world: World, earlier: Feedback | None) -> list[str]:
+    """A correction may keep a domain that the world has dropped since."""
+    chosen = [domain for name in DOMAIN_LISTS for domain in getattr(earlier, name, ())]
+    return list(dict.fromkeys([*world.feedback_domains, *chosen]))
 
 
 def build_answer(fields: Mapping[str, Any]) -> Feedback:
@@ -60,5 +72,7 @@ def domain_problems(domains: list[str], fields: Mapping[str, Any]) -> dict[str, 
         if domain not in domains
     }
     if both := sorted(set(fields.get("domains_improved", ())) & set(fields.get("domains_worsened", ()))):
-        problems.setdefault("domains_worsened", f"Cannot be both improved and worsened: {', '.join(both)}.")
+        problems.setdefault(
+            "domains_worsened", f"Cannot be both improved and worsened: {domain_in_words(', '.join(both))}."
+        )
     return problems

@@ -1,6 +1,7 @@
 """The Follow-up form's page."""
 
 import logging
+from contextlib import suppress
 from http import HTTPStatus
 from typing import Any
 
@@ -9,9 +10,9 @@ from django.shortcuts import render
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from feedback import links, trajectories
+from feedback import answers, links, trajectories
 from feedback.forms import FollowUpForm
-from memoryhub.core.errors import StorageUnavailable, is_database_failure
+from memoryhub.core.errors import NotFound, StorageUnavailable, is_database_failure
 
 log = logging.getLogger(__name__)
 
@@ -49,16 +50,24 @@ def follow_up(request: HttpRequest, token: str) -> HttpResponse:
 def _form_page(request: HttpRequest, token: str) -> HttpResponse:
     link = links.open_link(token)
     answer = link.answer()
+    if "withdraw" in request.POST:
+        if answer:
+            with suppress(NotFound):
+                answers.remove_feedback(link.world, answer.answer_id)
+        return HttpResponseRedirect("?withdrawn")
     submitted = request.POST if request.method == "POST" else None
-    form = FollowUpForm(link.world.feedback_domains, submitted, initial=answer.content() if answer else None)
+    form = FollowUpForm(
+        answers.domains_for(link.world, answer), submitted, initial=answer.content() if answer else None
+    )
     if form.is_valid():
         links.answer_link(token, form.cleaned_data)
         return HttpResponseRedirect("?saved")
     context: dict[str, Any] = {
         "form": form,
         "link": link,
-        "decision": trajectories.find_trajectory(link.world, link.episode_id),
+        "decision": trajectories.find_trajectory(link.world, link.episode_id) or link.decision,
         "answer": answer,
+        "just_withdrawn": answer is None and "withdrawn" in request.GET and not form.is_bound,
         "just_saved": answer is not None and "saved" in request.GET and not form.is_bound,
     }
     return render(request, "feedback/follow_up.html", context)

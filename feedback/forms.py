@@ -5,10 +5,13 @@ from typing import Any
 from django import forms
 
 from feedback.answers import DOMAIN_LISTS, domain_problems
+from feedback.models import domain_in_words
 from feedback.ranking import BEST
 from memoryhub.core.limits import MAX_TEXT, MAX_WHOLE_NUMBER
 
 HOURS = re.compile(r"\d+[.,]?\d*|[.,]\d+")
+# A saved 1.125 is shown so, and must be taken again.
+THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}(,\d{3}|\.\d\d0)")
 MOST_CHARACTERS_OF_HOURS = 400
 
 
@@ -21,6 +24,9 @@ class HoursField(forms.Field):
             return None
         if len(typed) > MOST_CHARACTERS_OF_HOURS or not HOURS.fullmatch(typed):
             raise forms.ValidationError("Enter the hours as a number that is 0 or more, such as 2, 1.5 or 1,5.")
+        if THOUSANDS_OR_DECIMALS.fullmatch(typed):
+            thousands, decimals = re.sub("[.,]", "", typed), f"{float(typed.replace(',', '.')):g}"
+            raise forms.ValidationError(f"{typed} can be read in two ways. Enter {thousands} or {decimals}.")
         hours = float(typed.replace(",", "."))
         if hours > MAX_WHOLE_NUMBER:
             raise forms.ValidationError(f"Enter at most {MAX_WHOLE_NUMBER:,} hours.")
@@ -63,7 +69,10 @@ class FollowUpForm(forms.Form):
         self.domains = domains
         for name in DOMAIN_LISTS:
             field: Any = self.fields[name]
-            field.choices = [(domain, domain.replace("_", " ")) for domain in domains]
+            field.choices = [(domain, domain_in_words(domain)) for domain in domains]
+            field.error_messages["invalid_choice"] = (
+                "One of your choices is no longer offered. Check them, and send again."
+            )
 
     def clean(self) -> None:
         for name, problem in domain_problems(self.domains, self.cleaned_data).items():

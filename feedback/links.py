@@ -17,6 +17,9 @@ from memoryhub.core.models import World
 from memoryhub.core.worlds import locking_world
 
 SALT = "feedback.follow-up"
+DECISION = ("conflict_title", "route_taken")
+# They lengthen the link.
+MOST_BYTES_OF_WORDS = 150
 
 
 class AlteredLink(Forbidden):
@@ -38,21 +41,34 @@ class Link:
     player: str | None
     answer_id: str
     expires_at: datetime
+    # Whether all who have a link to this episode write one answer.
+    is_shared: bool
+    # What it is about, in case no trajectory was kept.
+    decision: Mapping[str, str]
 
     def answer(self) -> Feedback | None:
         return Feedback.objects.filter(world=self.world, answer_id=self.answer_id).first()
 
 
-def issue_token(world: World, episode_id: str, player: str | None, *, separate: bool = False) -> str:
+def issue_token(
+    world: World,
+    episode_id: str,
+    player: str | None,
+    *,
+    separate: bool = False,
+    decision: Mapping[str, Any] | None = None,
+) -> str:
     """Without a player, each `separate` link holds an answer of its own, and all others of the episode share one."""
     own_answer = uuid.uuid4().hex if separate and not player else None
     issued = int(timezone.now().timestamp())
-    return _signer().sign_object([world.pk, episode_id, player, own_answer, issued, _times_erased(world, player)])
+    words = [_shortened(decision[name]) for name in DECISION] if decision else []
+    signed = [world.pk, episode_id, player, own_answer, issued, _times_erased(world, player), *words]
+    return _signer().sign_object(signed, compress=bool(words))
 
 
 def open_link(token: str) -> Link:
     try:
-        world_id, episode_id, player, own_answer, issued, times_erased = _signer().unsign_object(token)
+        world_id, episode_id, player, own_answer, issued, times_erased, *words = _signer().unsign_object(token)
     except signing.BadSignature:
         raise AlteredLink("The link is not as it was issued.") from None
     world = World.objects.filter(pk=world_id).first()
@@ -61,7 +77,9 @@ def open_link(token: str) -> Link:
     expires_at = datetime.fromtimestamp(issued, UTC) + timedelta(days=world.follow_up_days)
     if timezone.now() >= expires_at:
         raise ExpiredLink("The link has expired.")
-    return Link(world, episode_id, player, own_answer or answers.answer_id_of(episode_id, player), expires_at)
+    answer_id = own_answer or answers.answer_id_of(episode_id, player)
+    decision = dict(zip(DECISION, words, strict=False))
+    return Link(world, episode_id, player, answer_id, expires_at, not (player or own_answer), decision)
 
 
 def answer_link(token: str, fields: Mapping[str, Any]) -> Feedback:
@@ -76,6 +94,11 @@ def withdraw_links(world: World, player: str) -> None:
     """Links issued from now on work again."""
     with locking_world(world.pk):
         Erasure.objects.create(world=world, player_digest=_digest(world, player))
+
+
+def _shortened(text: str) -> str:
+    kept = text.encode()[:MOST_BYTES_OF_WORDS].decode(errors="ignore")
+    return kept if kept == text else f"{kept}…"
 
 
 def _times_erased(world: World, player: str | None) -> int:

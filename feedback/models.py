@@ -6,6 +6,10 @@ from django.utils import timezone
 from memoryhub.core.models import World
 
 
+def domain_in_words(domain: str) -> str:
+    return domain.replace("_", " ")
+
+
 class Searchable(models.Model):
     """A row about an episode that is found by meaning."""
 
@@ -105,6 +109,10 @@ class Feedback(Searchable):
 
     def __str__(self) -> str:
         return f"{self.episode_id}: {self.overall_effectiveness} of 10"
+
+    def domains_in_words(self) -> dict[str, list[str]]:
+        lists = {"improved": self.domains_improved, "worsened": self.domains_worsened}
+        return {change: [domain_in_words(domain) for domain in domains] for change, domains in lists.items()}
 
     def search_text(self) -> str:
         parts = [self.unexpected_effects]

@@ -11,6 +11,7 @@ world_routes = [
     *route("feedback", views.FeedbackView),
     *route("feedback/query", views.FeedbackSearchView),
     *route("feedback/links", views.LinksView),
+    *route("feedback/<answer>", views.AnswerView),
 ]
 
 page_routes = [

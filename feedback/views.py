@@ -50,6 +50,7 @@ class FoundTrajectories(TypedDict):
 
 
 class FeedbackReply(TypedDict):
+    id: str
     answer_id: str
     episode_id: str
     player: str | None
@@ -71,10 +72,14 @@ class FoundAnswers(TypedDict):
     pending: int
 
 
-def follow_up_url(call: Call, episode_id: str, *, separate: bool) -> str:
-    token = links.issue_token(call.world, episode_id, call.body.get("player"), separate=separate)
+def follow_up_url(call: Call, episode_id: str, **options: Any) -> str:
+    token = links.issue_token(call.world, episode_id, call.body.get("player"), **options)
     path = reverse("follow-up", args=[token])
     return settings.PUBLIC_URL + path if settings.PUBLIC_URL else call.request.build_absolute_uri(path)
+
+
+def present(answer: Feedback) -> dict[str, Any]:
+    return {"id": answer.answer_id, **answer.content()}
 
 
 def present_found(trajectory: Trajectory, ranked: Candidate) -> FoundTrajectory:
@@ -88,7 +93,7 @@ class TrajectoriesView(APIView):
     def post(self, call: Call) -> Response:
         """200 when the reward is below the world's threshold: nothing is stored, and the link still works."""
         recorded = trajectories.record_trajectory(call.world, call.body)
-        url = follow_up_url(call, recorded.episode_id, separate=False)
+        url = follow_up_url(call, recorded.episode_id, decision=call.body if recorded.reason_not_stored else None)
         reply = RecordedReply(stored=True, episode_id=recorded.episode_id, follow_up_url=url)
         if recorded.reason_not_stored:
             return Response({**reply, "stored": False, "reason": recorded.reason_not_stored})
@@ -113,12 +118,18 @@ class StatsView(APIView):
 class FeedbackView(APIView):
     @endpoint("List feedback, oldest first", query=FeedbackPage, replies={200: page_of(FeedbackReply)})
     def get(self, call: Call) -> dict[str, Any]:
-        return page(call, answers.list_feedback(call.world, call.query), Feedback.content)
+        return page(call, answers.list_feedback(call.world, call.query), present)
 
     @endpoint("Say how an episode turned out", body=NewFeedback, replies={201: FeedbackReply})
     def post(self, call: Call) -> dict[str, Any]:
         """A second answer for the same episode and player replaces the first. Those without a player add up."""
-        return answers.record_feedback(call.world, call.body).content()
+        return present(answers.record_feedback(call.world, call.body))
+
+
+class AnswerView(APIView):
+    @endpoint("Delete an answer", replies={204: None}, did="deleted an answer")
+    def delete(self, call: Call) -> None:
+        answers.remove_feedback(call.world, call.ids["answer"])
 
 
 class FeedbackSearchView(APIView):
@@ -127,7 +138,7 @@ class FeedbackSearchView(APIView):
         found = answers.similar_feedback(
             call.world, call.body["text"], count=call.body["n_results"], player=call.body.get("player")
         )
-        results = [cast(FoundAnswer, {**hit.row.content(), "similarity": hit.similarity}) for hit in found.hits]
+        results = [cast(FoundAnswer, {**present(hit.row), "similarity": hit.similarity}) for hit in found.hits]
         return FoundAnswers(results=results, pending=found.pending)
 
 

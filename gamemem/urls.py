@@ -2,7 +2,7 @@ from django.urls import include, path
 
 from gamemem.bank.views import BankView, BasicView, BleedView, ChannelView, SummaryView
 from gamemem.distil.views import DistilView
-from gamemem.journal.views import JournalView, MemoryHistoryView, MemoryView
+from gamemem.journal.views import JournalView, MemoryHistoryView, MemoryView, WorldMemoriesView
 from gamemem.lore.views import LoreEntryView, LoreView
 from gamemem.saves.views import ForkView, RestoreView, SavesView, SaveView
 from gamemem.views import GamesView, GameView
@@ -26,6 +26,7 @@ urlpatterns = [
     *route("games/<game>/fork", ForkView),
     *route("games/<game>", GameView),
     *route("games", GamesView),
+    *route("memories", WorldMemoriesView),
     *route("lore", LoreView),
     *route("lore/<entry>", LoreEntryView),
 ]

@@ -39,6 +39,6 @@ class GameView(APIView):
         game = game_of(call).get()
         return {**present(game), "pending": count_pending(game)}
 
-    @endpoint("Remove a game with its saves", query=WriteQuery, replies={204: None})
+    @endpoint("Remove a game with its saves", query=WriteQuery, replies={204: None}, did="deleted a game")
     def delete(self, call: Call) -> None:
         delete_game(game_of(call))

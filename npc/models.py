@@ -92,6 +92,11 @@ class Proposal(Snapshot):
     decided_at = models.DateTimeField(null=True)
     decided_by = models.CharField(max_length=150, blank=True)
     reason = models.TextField(blank=True)
+    edited = models.BooleanField(
+        default=False, help_text="Its words are those that a reviewer approved in their place."
+    )
+    earlier_decisions = models.JSONField(null=True, help_text="Those that were undone, each with when it held.")
+    resumed_at = models.DateTimeField(null=True, help_text="When a restore brought its decision back.")
 
     class Meta:
         indexes = [

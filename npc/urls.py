@@ -1,7 +1,7 @@
 from memoryhub.core.api.routes import route
 from npc.bridge.views import CheckpointsView
 from npc.context.views import ContextView
-from npc.proposals.views import ProposalView
+from npc.proposals.views import ApprovalView, ProposalsView, ProposalView, RejectionView
 from npc.views import DialogueContextView, EncounterHistoryView, EncounterView, NpcsView, NpcView
 
 world_routes = [
@@ -14,7 +14,10 @@ world_routes = [
     *route("npcs/<npc>/context", DialogueContextView),
     *route("npcs/<npc>/players/<player>", EncounterView),
     *route("npcs/<npc>/players/<player>/history", EncounterHistoryView),
+    *route("proposals", ProposalsView),
     *route("proposals/<proposal>", ProposalView),
+    *route("proposals/<proposal>/approve", ApprovalView),
+    *route("proposals/<proposal>/reject", RejectionView),
 ]
 
 bridge_routes = route("v1/checkpoints", CheckpointsView)

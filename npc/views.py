@@ -5,13 +5,13 @@ from typing import Any, TypedDict
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from gamemem.games.calls import WriteQuery, scope_of
+from gamemem.games.calls import EverywhereQuery, WriteQuery, scope_of
 from memoryhub.core.api.endpoints import Call, endpoint
 from memoryhub.core.api.pages import PageQuery, page, page_of
 from memoryhub.core.errors import InvalidParams, NotFound
 from npc.models import Encounter, Npc
 from npc.proposals.services import propose
-from npc.records import reading, services
+from npc.records import reading, removing, services
 from npc.records.reading import DialogueContext, PlayerReference, PublicReference, Record
 from npc.records.serializers import PROPOSED, ContextQuery, PublicRecord, SnapshotRequest
 
@@ -74,6 +74,11 @@ class NpcView(APIView):
         npc = services.save_persona(call.world, call.ids["npc"], call.body, if_revision=_if_match(call))
         return _with_etag(reading.present_public(call.world, npc))
 
+    @endpoint("Remove an NPC's public record", replies={204: None}, did="removed a persona")
+    def delete(self, call: Call) -> None:
+        """Its encounters, memories and lore stay."""
+        removing.remove_persona(call.world, call.ids["npc"])
+
 
 class EncounterView(APIView):
     @endpoint("Read what an NPC holds of a player", replies={200: PlayerReference})
@@ -96,6 +101,13 @@ class EncounterView(APIView):
             return Response(Proposed(proposal=str(propose(*arguments, if_revision=_if_match(call)).id)), status=202)
         encounter = services.save_encounter(*arguments, if_revision=_if_match(call))
         return _with_etag(reading.present_encounter(call.world, encounter))
+
+    @endpoint(
+        "Remove a snapshot with its history", query=EverywhereQuery, replies={204: None}, did="removed a snapshot"
+    )
+    def delete(self, call: Call) -> None:
+        everywhere = call.query["everywhere"]
+        removing.remove_snapshot(scope_of(call), call.ids["npc"], call.ids["player"], everywhere=everywhere)
 
 
 class EncounterHistoryView(APIView):

@@ -1,9 +1,8 @@
 """The cartridge swap: a preview, and the job that writes it."""
 
-from collections.abc import Sequence
 from typing import Any, TypedDict
 
-from gamemem.bank.bleed_rules import bleed_summary, echo, select_bleed
+from gamemem.bank.bleed_rules import Crossing, bleed_into, bleed_summary, select_bleed
 from gamemem.bank.entry import GameMemory
 from gamemem.bank.replies import BankMemory, present
 from gamemem.bank.storage import editing_bank, read_bank
@@ -20,15 +19,21 @@ DEFAULT_MAX_BLEED = 7
 class Bled(TypedDict):
     summary: str
     memories: list[BankMemory]
+    evicted: list[str]
+    left_out: list[str]
 
 
-def preview_bleed(source: GameRef, *, max_bleed: int = DEFAULT_MAX_BLEED) -> Bled:
-    return _report(select_bleed(read_bank(source.find()).basic.values(), max_bleed))
+def preview_bleed(source: GameRef, *, target: str | None = None, max_bleed: int = DEFAULT_MAX_BLEED) -> Bled:
+    chosen = select_bleed(read_bank(source.find()).basic.values(), max_bleed)
+    if target is None:
+        return _report(Crossing(chosen, [], []))
+    _check_target(source, target)
+    bank = read_bank(GameRef(source.world, target).find())
+    return _report(bleed_into(bank, source.world.basic_size, chosen, source.name))
 
 
 def request_bleed(source: GameRef, *, target: str, max_bleed: int = DEFAULT_MAX_BLEED) -> Job:
-    if target == source.name:
-        raise InvalidParams.of({"target": "A game cannot bleed into itself."})
+    _check_target(source, target)
     game = source.find()
     source.check_timeline(game)
     payload = {
@@ -49,12 +54,16 @@ def perform_bleed(world: World, payload: dict[str, Any]) -> Bled:
         memories = [memory for memory in memories if (memory.label, memory.content) in kept]
     target_ref = GameRef(world, target.name)
     if not memories or not target.holds_for(target_ref.lock_if_there()):
-        return _report([])
+        return _report(Crossing([], [], []))
     with changing(target_ref) as change, editing_bank(change) as bank:
-        for memory in memories:
-            bank.store_basic(echo(memory, source.name), world.basic_size)
-    return _report(memories)
+        return _report(bleed_into(bank, world.basic_size, memories, source.name))
 
 
-def _report(memories: Sequence[GameMemory]) -> Bled:
-    return Bled(summary=bleed_summary(memories), memories=[present(memory) for memory in memories])
+def _check_target(source: GameRef, target: str) -> None:
+    if target == source.name:
+        raise InvalidParams.of({"target": "A game cannot bleed into itself."})
+
+
+def _report(crossing: Crossing) -> Bled:
+    arrived, left_out, evicted = crossing
+    return Bled(summary=bleed_summary(arrived), memories=[*map(present, arrived)], evicted=evicted, left_out=left_out)

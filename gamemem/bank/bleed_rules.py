@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from gamemem.bank.entry import GameMemory
-from gamemem.bank.rules import BLEED_MARK, by_importance, label_key
+from gamemem.bank.rules import BLEED_MARK, Bank, by_importance, label_key
 from gamemem.prompt.lines import one_line
 from memoryhub.core.limits import MAX_NAME, MAX_TEXT
 
@@ -19,12 +20,32 @@ LONGEST_CONTENT = len(ECHO) + MAX_TEXT
 _BLEED_PREFIXES = re.compile(r"^(\[BLEED\] *)+", re.IGNORECASE)
 
 
+class Crossing(NamedTuple):
+    arrived: list[GameMemory]  # as they stand in the source
+    left_out: list[str]  # the source's labels of those for which there was no room
+    evicted: list[str]  # the target's labels of those that made room
+
+
 def select_bleed(basic: Iterable[GameMemory], limit: int) -> list[GameMemory]:
     """Villains first, then by importance. Of two that would arrive under one label, only the first goes."""
     chosen: dict[str, GameMemory] = {}
-    for memory in sorted(by_importance(basic), key=lambda memory: memory.category.casefold() not in VILLAINS):
+    for memory in sorted(by_importance(basic), key=lambda memory: not _is_villain(memory)):
         chosen.setdefault(label_key(_bled_label(memory)), memory)
     return list(chosen.values())[:limit]
+
+
+def bleed_into(bank: Bank, size: int, memories: Sequence[GameMemory], source_game: str) -> Crossing:
+    """Changes `bank`. Villains push out whatever is weakest, and the others only what is weaker than they are."""
+    before = dict(bank.basic)
+    keys = [label_key(_bled_label(memory)) for memory in memories]
+    villains = [key for key, memory in zip(keys, memories, strict=True) if _is_villain(memory)][:size]
+    for memory in memories:
+        bank.store_basic(echo(memory, source_game), size, sparing=villains)
+    return Crossing(
+        arrived=[memory for key, memory in zip(keys, memories, strict=True) if key in bank.basic],
+        left_out=[memory.label for key, memory in zip(keys, memories, strict=True) if key not in bank.basic],
+        evicted=[memory.label for key, memory in before.items() if key not in bank.basic],
+    )
 
 
 def echo(memory: GameMemory, source_game: str) -> GameMemory:
@@ -43,6 +64,10 @@ def bleed_summary(memories: Sequence[GameMemory]) -> str:
         return f"{BLEED_MARK} Nothing crosses over."
     lines = [one_line(f"- [{memory.category}] {memory.label}: {memory.content}") for memory in memories]
     return "\n".join([f"{BLEED_MARK} Fragments of another game leak in:", *lines])
+
+
+def _is_villain(memory: GameMemory) -> bool:
+    return memory.category.casefold() in VILLAINS
 
 
 def _bled_label(memory: GameMemory) -> str:

@@ -5,10 +5,11 @@ from typing import Any
 from gamemem.bank.bleed_rules import LONGEST_CONTENT, LONGEST_LABEL
 from gamemem.bank.entry import GameMemory
 from gamemem.bank.importing import import_bank
+from gamemem.bank.services import trim_bank
 from gamemem.bank.storage import BASIC, CHANNEL, read_bank
 from gamemem.games.declaring import GameRecordKind
 from gamemem.games.revisions import Change
-from gamemem.models import BankEntry, BankPresence, Game
+from gamemem.models import BankEntry, BankPresence, Game, Save
 from memoryhub.core.api.fields import Flag, Id, Number, OneOf, Text, WholeNumber
 from memoryhub.core.api.validation import Strict
 from memoryhub.core.limits import MAX_NAME
@@ -50,3 +51,10 @@ class Banks(GameRecordKind):
         for fields in lines:
             tiers[fields["tier"]].append(GameMemory.from_dict(fields))
         import_bank(loading.world, change, tiers, loading.report, whole=True)
+
+    def after_restore(self, change: Change, save: Save) -> None:
+        """The tiers may have been larger when the save was made."""
+        trim_bank(change)
+
+    def after_fork(self, change: Change) -> None:
+        trim_bank(change)

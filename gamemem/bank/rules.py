@@ -1,7 +1,7 @@
 """The two tiers: merging, trimming and promotion."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 from gamemem.bank.entry import EMPTY_SUMMARY, GameMemory
@@ -39,14 +39,26 @@ class Bank:
     basic: Tier = field(default_factory=dict)
     channel: Tier = field(default_factory=dict)
 
-    def store_basic(self, memory: GameMemory, size: int) -> Stored:
+    def store_basic(self, memory: GameMemory, size: int, *, sparing: Collection[str] = ()) -> Stored:
+        """The entries with a key in `sparing` are evicted last."""
         key = label_key(memory.label)
         # Taken out and put back, so that it comes last.
         known = self.basic.pop(key, None)
         stored = _merge(known, memory)
         self.basic[key] = stored
-        weakest_first = sorted(self.basic, key=lambda k: (self.basic[k].importance, self.basic[k].turn_last_referenced))
-        return Stored(stored, _evict(self.basic, weakest_first, size))
+        return Stored(stored, _evict(self.basic, self._weakest_first(sparing), size))
+
+    def trim(self, basic_size: int, channel_size: int) -> list[str]:
+        """Returns the labels that went."""
+        from_basic = _evict(self.basic, self._weakest_first(), basic_size)
+        return from_basic + _evict(self.channel, list(self.channel), channel_size)
+
+    def tier(self, name: str) -> Tier:
+        return self.basic if name == "basic" else self.channel
+
+    def _weakest_first(self, sparing: Collection[str] = ()) -> list[str]:
+        basic = self.basic
+        return sorted(basic, key=lambda key: (key in sparing, basic[key].importance, basic[key].turn_last_referenced))
 
     def store_channel(self, memory: GameMemory, size: int, *, promote_at: int, basic_size: int) -> Stored:
         key = label_key(memory.label)

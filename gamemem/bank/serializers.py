@@ -1,4 +1,6 @@
-from memoryhub.core.api.fields import Id, Number, Text, WholeNumber
+from gamemem.bank.bleed_rules import LONGEST_LABEL
+from gamemem.games.calls import EverywhereQuery
+from memoryhub.core.api.fields import Flag, Id, Number, Text, WholeNumber
 from memoryhub.core.api.validation import Strict
 from memoryhub.core.limits import MAX_BATCH, MAX_NAME
 
@@ -17,3 +19,8 @@ class BasicMemory(ChannelMemory):
 class BleedRequest(Strict):
     target = Id(required=False, help_text="The game to bleed into. Absent: a preview.")
     max_bleed = WholeNumber(0, MAX_BATCH, required=False, help_text="7 when absent.")
+    preview = Flag(required=False, help_text="Only tells what would happen to `target`.")
+
+
+class EntryQuery(EverywhereQuery):
+    label = Text(LONGEST_LABEL, strip=True, help_text="Matched without regard to case.")  # type: ignore[assignment]

@@ -40,14 +40,16 @@ def editing_bank(change: Change) -> Iterator[Bank]:
     _store(change, CHANNEL, before.channel, bank.channel, moves_to_the_end=False)
 
 
-def _store(change: Change, tier: str, before: Tier, after: Tier, *, moves_to_the_end: bool) -> None:
-    def key_of(label: str) -> str:
-        return f"{tier}:{hash_text(label)}"
+def presence_key(tier: str, key: str) -> str:
+    """`key` is a `label_key`."""
+    return f"{tier}:{hash_text(key)}"
 
-    ended = [key_of(label) for label in before if after.get(label) is not before[label]]
+
+def _store(change: Change, tier: str, before: Tier, after: Tier, *, moves_to_the_end: bool) -> None:
+    ended = [presence_key(tier, label) for label in before if after.get(label) is not before[label]]
     presences = {presence.key: presence for presence in BankPresence.objects.now(change.game).filter(key__in=ended)}
     arrived = {
-        key_of(label): BankEntry(world_id=change.game.world_id, tier=tier, **memory.to_dict())
+        presence_key(tier, label): BankEntry(world_id=change.game.world_id, tier=tier, **memory.to_dict())
         for label, memory in after.items()
         if before.get(label) is not memory
     }

@@ -6,8 +6,8 @@ from rest_framework.views import APIView
 from gamemem.bank import bleed, services
 from gamemem.bank.replies import BankMemory, present
 from gamemem.bank.rules import by_importance
-from gamemem.bank.serializers import BasicMemory, BleedRequest, ChannelMemory
-from gamemem.bank.storage import read_bank
+from gamemem.bank.serializers import BasicMemory, BleedRequest, ChannelMemory, EntryQuery
+from gamemem.bank.storage import BASIC, CHANNEL, read_bank
 from gamemem.games.calls import WriteQuery, game_of
 from memoryhub.core.api.access import require_write
 from memoryhub.core.api.endpoints import Call, endpoint
@@ -41,6 +41,10 @@ class BasicView(APIView):
         stored = services.store_basic(game_of(call), **call.body)
         return {"memory": present(stored.memory), "evicted": stored.evicted}
 
+    @endpoint("Remove an entry of basic", query=EntryQuery, replies={204: None}, did="removed a bank entry")
+    def delete(self, call: Call) -> None:
+        services.remove_entry(game_of(call), BASIC, call.query["label"], everywhere=call.query["everywhere"])
+
 
 class ChannelView(APIView):
     @endpoint("Read the channel tier, oldest first", replies={200: TierReply})
@@ -52,6 +56,10 @@ class ChannelView(APIView):
         stored = services.store_channel(game_of(call), **call.body)
         return {"memory": present(stored.memory), "promoted": stored.promoted, "evicted": stored.evicted}
 
+    @endpoint("Remove an entry of channel", query=EntryQuery, replies={204: None}, did="removed a bank entry")
+    def delete(self, call: Call) -> None:
+        services.remove_entry(game_of(call), CHANNEL, call.query["label"], everywhere=call.query["everywhere"])
+
 
 class SummaryView(APIView):
     @endpoint("Read both tiers as a block for a prompt", replies={200: Summary})
@@ -60,7 +68,7 @@ class SummaryView(APIView):
 
 
 class BankView(APIView):
-    @endpoint("Clear both tiers", query=WriteQuery, replies={204: None})
+    @endpoint("Clear both tiers", query=WriteQuery, replies={204: None}, did="cleared a bank")
     def delete(self, call: Call) -> None:
         services.clear_bank(game_of(call))
 
@@ -74,7 +82,7 @@ class BleedView(APIView):
         reads=True,
     )
     def post(self, call: Call) -> bleed.Bled | Response:
-        if "target" not in call.body:
+        if call.body.pop("preview", False) or "target" not in call.body:
             return bleed.preview_bleed(game_of(call), **call.body)
         require_write(call.key)
         return started(bleed.request_bleed(game_of(call), **call.body))

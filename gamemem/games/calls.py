@@ -14,6 +14,10 @@ class WriteQuery(Strict):
     )
 
 
+class EverywhereQuery(WriteQuery):
+    everywhere = serializers.BooleanField(default=False, help_text="In every save of the game too.")
+
+
 def game_of(call: Call) -> GameRef:
     return GameRef(call.world, call.ids["game"], call.query.get("timeline"))
 

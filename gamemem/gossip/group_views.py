@@ -43,7 +43,7 @@ class GroupView(APIView):
     def put(self, call: Call) -> GroupReply:
         return present(save_group(scope_of(call), call.ids["group"], call.body["members"]))
 
-    @endpoint("Remove a group", query=WriteQuery, replies={204: None})
+    @endpoint("Remove a group", query=WriteQuery, replies={204: None}, did="deleted a group")
     def delete(self, call: Call) -> None:
         """Its members keep what they know."""
         delete_group(scope_of(call), call.ids["group"])

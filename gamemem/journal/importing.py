@@ -6,7 +6,7 @@ from itertools import groupby
 from gamemem.games.following import FollowedGame
 from gamemem.journal.services import find_memories
 from gamemem.journal.staging import Draft, Stage
-from gamemem.journal.versions import STORED_FIELDS, first_version
+from gamemem.journal.versions import STORED_FIELDS, WORDS_LOST, first_version
 from gamemem.models import Game, Memory, MemoryPresence
 from memoryhub.core.batches import batched
 from memoryhub.core.records.lines import Fields, fields_of
@@ -51,7 +51,7 @@ def _drafts(
 
 
 def _version(world_id: int, fields: Fields) -> Memory:
-    version = first_version(world_id, {"text": "(retracted)", **fields})
+    version = first_version(world_id, {"text": WORDS_LOST, **fields})
     version.retracted = "text" not in fields
     for name in ("first_sent", "imported_as", "written_at", "sources"):
         setattr(version, name, fields.get(name))

@@ -41,7 +41,7 @@ class Journals(GameRecordKind):
         return lambda loading: stage.publish(loading.world)
 
     def export_player(self, world: World, player_ids: Sequence[str]) -> Iterator[Fields]:
-        for batch in batched(privacy.versions_naming(world, player_ids)):
+        for batch in batched(privacy.versions_to_erase(world, player_ids)):
             whereabouts = whereabouts_of(MemoryPresence, batch)
             for memory in Memory.objects.filter(id__in=batch).order_by("id"):
                 where = whereabouts[memory.id]

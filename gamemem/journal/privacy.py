@@ -13,7 +13,7 @@ from memoryhub.core.batches import batched
 from memoryhub.core.models import World
 
 
-def versions_naming(world: World, player_ids: Sequence[str]) -> list[int]:
+def _versions_naming(world: World, player_ids: Sequence[str]) -> list[int]:
     """The ids of versions that name the player, and of the earlier versions of those memories, oldest first."""
     own = Q(world=world, player__in=player_ids) | Q(world=world, author__in=player_ids)
     found = _with_earlier_versions(Memory.objects.filter(own))
@@ -27,9 +27,9 @@ def versions_naming(world: World, player_ids: Sequence[str]) -> list[int]:
     return sorted(found)
 
 
-def erase_memories(world: World, player_ids: Sequence[str]) -> int:
-    """From every game, save and history, with the summaries made of them. The caller locks the world's games."""
-    version_ids = set(versions_naming(world, player_ids))
+def versions_to_erase(world: World, player_ids: Sequence[str]) -> list[int]:
+    """Those that name the player, and the summaries made of them, oldest first."""
+    version_ids = set(_versions_naming(world, player_ids))
     keys_by_game = defaultdict(set)
     for batch in batched(version_ids):
         for game_id, key in MemoryPresence.objects.filter(version__in=batch).values_list("game_id", "key"):
@@ -38,7 +38,12 @@ def erase_memories(world: World, player_ids: Sequence[str]) -> int:
         for summaries in batched(summaries_of(keys, MemoryPresence.objects.filter(game=game_id))):
             lineages = [summary.version.lineage for summary in summaries]
             version_ids.update(Memory.objects.filter(lineage__in=lineages).values_list("id", flat=True))
+    return sorted(version_ids)
 
+
+def erase_memories(world: World, player_ids: Sequence[str]) -> int:
+    """From every game, save and history. The caller locks the world's games."""
+    version_ids = versions_to_erase(world, player_ids)
     erased_by_game = defaultdict(set)
     for batch in batched(version_ids):
         presences = MemoryPresence.objects.filter(version__in=batch)

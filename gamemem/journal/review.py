@@ -1,4 +1,7 @@
-"""What staff do to a journal. Each change names the presence that they saw, so none is made to words they did not."""
+"""What staff do to a journal. It holds in every save, unless they say otherwise.
+
+A decision names the presence that they saw, so none is made on words that they did not.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -21,12 +24,7 @@ def proposed_memories(worlds: Iterable[World]) -> QuerySet[MemoryPresence]:
     return waiting.select_related("version", "game").order_by("version_id", "id")
 
 
-def revise_memory(ref: GameRef, memory_id: str, changes: Mapping[str, Any], *, seen: int) -> None:
-    with _as_seen(ref, memory_id, seen):
-        correct_memory(ref, memory_id, changes)
-
-
-def withdraw_memory(ref: GameRef, memory_id: str, *, seen: int, everywhere: bool = False) -> None:
+def withdraw_memory(ref: GameRef, memory_id: str, *, seen: int, everywhere: bool = True) -> None:
     with _as_seen(ref, memory_id, seen, even_retracted=True):
         retract_memory(ref, memory_id, everywhere=everywhere)
 
@@ -34,14 +32,14 @@ def withdraw_memory(ref: GameRef, memory_id: str, *, seen: int, everywhere: bool
 def approve_memory(ref: GameRef, memory_id: str, *, seen: int, edits: Mapping[str, Any] | None = None) -> None:
     with _as_seen(ref, memory_id, seen) as memory:
         _require_proposed(memory_id, memory)
-        correct_memory(ref, memory_id, {**(edits or {}), "proposed": False})
+        correct_memory(ref, memory_id, {**(edits or {}), "proposed": False}, everywhere=True)
 
 
 def reject_memory(ref: GameRef, memory_id: str, *, seen: int) -> None:
     """It is retracted, so that the game cannot bring it back by sending it again."""
     with _as_seen(ref, memory_id, seen) as memory:
         _require_proposed(memory_id, memory)
-        retract_memory(ref, memory_id)
+        retract_memory(ref, memory_id, everywhere=True)
 
 
 @contextmanager

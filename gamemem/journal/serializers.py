@@ -4,9 +4,9 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from gamemem.games.calls import WriteQuery
 from gamemem.models import Memory
 from memoryhub.core.api.fields import Flag, Id, Items, Number, OneOf, Text, Time, WholeNumber
+from memoryhub.core.api.pages import PageQuery
 from memoryhub.core.api.validation import Patch, Strict
 from memoryhub.core.ids import ID_OR_EVERYONE
 from memoryhub.core.limits import MAX_BATCH, MAX_NAME
@@ -35,9 +35,9 @@ def missing_companions(content: Mapping[str, Any]) -> dict[str, str]:
     """What is wrong with the fields that need another, by field."""
     problems = {}
     if content.get("open") and not content.get("fact"):
-        problems["open"] = "Needs `fact`, so that a later memory can settle it."
+        problems["open"] = "Needs a fact, so that a later memory can settle it."
     if content.get("regard") is not None and not content.get("about"):
-        problems["regard"] = "Needs `about`: the players for whom regard moves."
+        problems["regard"] = "Needs the players whom it is about, for whom regard moves."
     return problems
 
 
@@ -83,5 +83,10 @@ class Correction(Patch, MemoryContent):
         return attrs
 
 
-class RetractionQuery(WriteQuery):
-    everywhere = serializers.BooleanField(default=False, help_text="Retract it from every save too.")
+class WorldMemoriesQuery(PageQuery):
+    author = Id(required=False, help_text="The player whose words they are.")
+    about = Id(required=False, help_text="A player whom they concern.")
+    game = Id(required=False)
+    q = Text(MAX_NAME, required=False, allow_blank=True, help_text="Words of the text or speaker, in any order.")
+    since = Time(required=False, help_text="Written or corrected at this real time, or later.")
+    proposed = serializers.BooleanField(required=False, help_text="Whether they wait for a review.")

@@ -1,5 +1,6 @@
 """Writing to a journal, and reading it back."""
 
+import math
 import uuid
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NoReturn, TypedDict
@@ -7,14 +8,18 @@ from typing import Any, NoReturn, TypedDict
 from django.conf import settings
 from django.db.models import QuerySet
 
+from gamemem.games.past import ended_presences, rewrite_past
 from gamemem.games.revisions import Change, GameRef, changing
 from gamemem.journal.distil_requests import request_if_due
 from gamemem.journal.embedding import request_embedding
-from gamemem.journal.versions import corrected_version, first_version
+from gamemem.journal.serializers import missing_companions
+from gamemem.journal.versions import WORDS_LOST, corrected_version, first_version
 from gamemem.knowledge.groups import Groups
-from gamemem.models import Game, Memory, MemoryPresence
+from gamemem.models import Game, Memory, MemoryPresence, Presence
 from memoryhub.core.batches import batched
 from memoryhub.core.errors import Conflict, GameFull, NotFound
+
+COMPANIONS = {"open": ("open", "fact"), "regard": ("regard", "about")}
 
 
 class Written(TypedDict):
@@ -49,7 +54,9 @@ def write_memories(ref: GameRef, memories: Sequence[Mapping[str, Any]]) -> Writt
         for memory_id, draft in drafts:
             earlier = known[memory_id].version if memory_id in known else new.setdefault(memory_id, draft)
             if earlier.first_sent != draft.first_sent:
-                raise Conflict(f"The id {memory_id!r} already names a memory with other content. PATCH corrects one.")
+                raise Conflict(
+                    f"The id {memory_id!r} already names a memory with other content. Correct that one instead."
+                )
         groups = Groups(ref.world.pk, change.game)
         for index, (memory_id, draft) in enumerate(drafts):
             if new.get(memory_id) is draft:
@@ -79,10 +86,15 @@ def check_room(held: int, growth: int) -> None:
         )
 
 
-def correct_memory(ref: GameRef, memory_id: str, changes: Mapping[str, Any]) -> MemoryPresence:
-    """None clears a field. The memory keeps its place."""
+def correct_memory(
+    ref: GameRef, memory_id: str, changes: Mapping[str, Any], *, everywhere: bool = False
+) -> MemoryPresence:
+    """None clears a field. The memory keeps its place. `everywhere` sets the same fields in every save."""
     with changing(ref, create=False) as change:
-        return apply_correction(change, get_memory(change.game, memory_id), changes)
+        corrected = apply_correction(change, get_memory(change.game, memory_id), changes)
+        if everywhere:
+            _correct_in_saves(change.game, corrected, changes)
+        return corrected
 
 
 def apply_correction(change: Change, presence: MemoryPresence, changes: Mapping[str, Any]) -> MemoryPresence:
@@ -92,7 +104,7 @@ def apply_correction(change: Change, presence: MemoryPresence, changes: Mapping[
         return presence
     if not _same_groups(old.groups, new.groups):
         new.group_members = Groups(change.game.world_id, change.game).members_of(new.groups)
-    if any(value != getattr(old, name) for name, value in new.content().items() if name != "pinned"):
+    if _says_else(old, new):
         _retract_summaries_of(change, presence)
     request_embedding(change.game)
     return change.replace(presence, new)
@@ -108,9 +120,28 @@ def retract_memory(ref: GameRef, memory_id: str, *, everywhere: bool = False) ->
         presence = find_memories(change.game, [memory_id]).get(memory_id)
         if presence:
             apply_retraction(change, presence)
-        in_the_past = everywhere and _retract_from_the_past(change.game, memory_id, presence)
-        if not presence and not in_the_past:
+        past = _in_saves(change.game, memory_id, presence) if everywhere else []
+        if not presence and not past:
             _missing(memory_id)
+        _retract_from_saves([*past, *_summaries_in_saves(change.game, past)])
+
+
+def bring_back_memory(ref: GameRef, memory_id: str) -> None:
+    """Undoes a retraction, in every save too. The summaries that went with it stay retracted."""
+    with changing(ref, create=False) as change:
+        presence = get_memory(change.game, memory_id, even_retracted=True)
+        if not presence.version.retracted:
+            return
+        if presence.version.text == WORDS_LOST:
+            raise Conflict("It was imported as retracted, without its words.")
+        check_room(change.game.memory_count, 1)
+        change.game.memory_count += 1
+        change.replace(presence, presence.version.successor(retracted=False))
+        past = _in_saves(change.game, memory_id, presence)
+        rewrite_past(
+            past, lambda old: old.successor(retracted=False) if old.retracted and old.text != WORDS_LOST else None
+        )
+        request_embedding(change.game)
 
 
 def apply_retraction(change: Change, presence: MemoryPresence) -> None:
@@ -131,21 +162,48 @@ def _retract_summaries_of(change: Change, source: MemoryPresence) -> None:
         apply_retraction(change, summary)
 
 
-def _retract_from_the_past(game: Game, memory_id: str, present: MemoryPresence | None) -> bool:
-    """A save is a past revision, so each presence that has ended gets a retracted version. False if there was none."""
-    ended = MemoryPresence.objects.filter(game=game, until__isnull=False).select_related("version")
+def _in_saves(game: Game, memory_id: str, present: MemoryPresence | None) -> list[MemoryPresence]:
+    past = ended_presences(MemoryPresence, game).filter(key=memory_id)
     # Another timeline may have used the id for another memory.
-    past = [
-        each
-        for each in ended.filter(key=memory_id)
-        if not present or each.version.first_sent == present.version.first_sent
-    ]
-    for presence in past + summaries_of([memory_id], ended):
-        if not presence.version.retracted:
-            presence.version = presence.version.successor(retracted=True)
-            presence.version.save()
-            presence.save(update_fields=["version"])
-    return bool(past)
+    return list(past.filter(version__first_sent=present.version.first_sent) if present else past)
+
+
+def _retract_from_saves(presences: Iterable[MemoryPresence]) -> None:
+    rewrite_past(presences, lambda memory: None if memory.retracted else memory.successor(retracted=True))
+
+
+def _summaries_in_saves(game: Game, sources: Sequence[Presence]) -> list[MemoryPresence]:
+    """Those that were in the game at the same time as one of these presences of a memory."""
+    if not sources:
+        return []
+    summaries = summaries_of([sources[0].key], ended_presences(MemoryPresence, game))
+    return [each for each in summaries if any(_overlap(each, source) for source in sources)]
+
+
+def _overlap(one: Presence, other: Presence) -> bool:
+    return one.since < (other.until or math.inf) and other.since < (one.until or math.inf)
+
+
+def _correct_in_saves(game: Game, present: MemoryPresence, changes: Mapping[str, Any]) -> None:
+    now = present.version
+
+    def corrected(old: Memory) -> Memory | None:
+        # A field that needs another cannot come alone into a version that lacks that one.
+        given = {**old.content(), **changes}
+        companions = {name: getattr(now, name) for field in missing_companions(given) for name in COMPANIONS[field]}
+        new = None if old.retracted else corrected_version(old, {**changes, **companions})
+        if new and not _same_groups(old.groups, new.groups):
+            new.group_members = now.group_members
+        return new
+
+    past = _in_saves(game, present.key, present)
+    says_else = [each for each in past if _says_else(each.version, corrected(each.version) or each.version)]
+    rewrite_past(past, corrected)
+    _retract_from_saves(_summaries_in_saves(game, says_else))
+
+
+def _says_else(old: Memory, new: Memory) -> bool:
+    return any(value != getattr(old, name) for name, value in new.content().items() if name != "pinned")
 
 
 def _missing(memory_id: str) -> NoReturn:

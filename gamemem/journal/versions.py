@@ -18,6 +18,8 @@ DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(("pinned", "proposed", "open", "secret"), False),
     "kind": Memory.Kind.NOTE.value,
 }
+# An export has no words for a retracted memory.
+WORDS_LOST = "(retracted)"
 # Neither their order nor a repeat means anything.
 SETS_OF_IDS = ("witnesses", "groups", "about")
 # What one version takes from another to say the same.

@@ -4,9 +4,10 @@ from typing import Any, Literal, TypedDict, cast
 
 from rest_framework.views import APIView
 
-from gamemem.games.calls import WriteQuery, game_of
+from gamemem.games.calls import EverywhereQuery, WriteQuery, game_of
 from gamemem.journal import services
-from gamemem.journal.serializers import Correction, NewMemories, RetractionQuery
+from gamemem.journal.across_games import world_memories
+from gamemem.journal.serializers import Correction, NewMemories, WorldMemoriesQuery
 from gamemem.models import Memory, MemoryPresence
 from gamemem.models.journal import CONTENT_FIELDS
 from memoryhub.core.api.endpoints import Call, endpoint
@@ -39,6 +40,10 @@ class MemoryReply(TypedDict):
     written_at: datetime
 
 
+class WorldMemory(MemoryReply):
+    game: str
+
+
 def present_version(memory_id: str, memory: Memory) -> MemoryReply:
     names = (*CONTENT_FIELDS, "group_members", "retracted", "sources", "written_at")
     return cast(MemoryReply, {"id": memory_id, **{name: getattr(memory, name) for name in names}})
@@ -58,16 +63,27 @@ class JournalView(APIView):
         return services.write_memories(game_of(call), call.body["memories"])
 
 
+class WorldMemoriesView(APIView):
+    @endpoint("List memories across games, newest first", query=WorldMemoriesQuery, replies={200: page_of(WorldMemory)})
+    def get(self, call: Call) -> dict[str, Any]:
+        """For staff: whatever a memory is restricted to, and also if its author is muted."""
+        found = world_memories(call.world, call.query)
+        return page(call, found, lambda presence: {**present(presence), "game": presence.game.name}, order="-pk")
+
+
 class MemoryView(APIView):
     @endpoint("Read a memory", replies={200: MemoryReply})
     def get(self, call: Call) -> MemoryReply:
         return present(services.get_memory(game_of(call).find(), call.ids["memory"]))
 
-    @endpoint("Correct a memory", body=Correction, query=WriteQuery, replies={200: MemoryReply})
+    @endpoint(
+        "Correct a memory", body=Correction, query=EverywhereQuery, replies={200: MemoryReply}, did="corrected a memory"
+    )
     def patch(self, call: Call) -> MemoryReply:
-        return present(services.correct_memory(game_of(call), call.ids["memory"], call.body))
+        everywhere = call.query["everywhere"]
+        return present(services.correct_memory(game_of(call), call.ids["memory"], call.body, everywhere=everywhere))
 
-    @endpoint("Retract a memory", query=RetractionQuery, replies={204: None})
+    @endpoint("Retract a memory", query=EverywhereQuery, replies={204: None}, did="retracted a memory")
     def delete(self, call: Call) -> None:
         services.retract_memory(game_of(call), call.ids["memory"], everywhere=call.query["everywhere"])
 

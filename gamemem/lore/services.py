@@ -83,7 +83,9 @@ def add_lore(world: World, entries: Sequence[Mapping[str, Any]]) -> list[str]:
         new: dict[str, LoreEntry] = {}
         for draft in drafts:
             if content_of(known.get(draft.key) or new.setdefault(draft.key, draft)) != content_of(draft):
-                raise Conflict(f"The id {draft.key!r} already names lore with other content. PATCH corrects it.")
+                raise Conflict(
+                    f"The id {draft.key!r} already names lore with other content. Correct that entry instead."
+                )
         LoreEntry.objects.bulk_create(new.values(), batch_size=1000)
     return [draft.key for draft in drafts]
 

@@ -52,10 +52,10 @@ class LoreEntryView(APIView):
     def get(self, call: Call) -> LoreReply:
         return present(services.get_lore(call.world, call.ids["entry"]))
 
-    @endpoint("Correct a lore entry", body=LoreCorrection, replies={200: LoreReply})
+    @endpoint("Correct a lore entry", body=LoreCorrection, replies={200: LoreReply}, did="corrected lore")
     def patch(self, call: Call) -> LoreReply:
         return present(services.correct_lore(call.world, call.ids["entry"], call.body))
 
-    @endpoint("Delete a lore entry", replies={204: None})
+    @endpoint("Delete a lore entry", replies={204: None}, did="deleted lore")
     def delete(self, call: Call) -> None:
         services.delete_lore(call.world, call.ids["entry"])

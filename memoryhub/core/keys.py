@@ -4,11 +4,14 @@ import hashlib
 import re
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
 
+from django.db import DatabaseError
 from django.db.models import Q
 from django.utils import timezone
 
-from memoryhub.core.errors import InvalidParams, NotFound
+from memoryhub.core.errors import InvalidParams, NotFound, StorageUnavailable
 from memoryhub.core.limits import MAX_NAME
 from memoryhub.core.models import ApiKey
 from memoryhub.core.transactions import write_transaction
@@ -16,6 +19,8 @@ from memoryhub.core.worlds import ensure_world
 
 TOKEN = re.compile(r"[!-~]{32,256}")
 TOKEN_PREFIX = "mh_"
+SHOWN_CHARACTERS = 7
+USE_NOTED_EVERY = timedelta(minutes=5)
 
 
 def hash_token(token: str) -> str:
@@ -30,10 +35,24 @@ def create_key(*, worlds: Sequence[str], read_only: bool = False, name: str = ""
     token = token or TOKEN_PREFIX + secrets.token_urlsafe(32)
     with write_transaction():
         key = ApiKey.objects.create(
-            public_id=secrets.token_hex(6), token_hash=hash_token(token), name=name, read_only=read_only
+            public_id=secrets.token_hex(6),
+            token_hash=hash_token(token),
+            prefix=token[:SHOWN_CHARACTERS],
+            name=name,
+            read_only=read_only,
         )
         key.worlds.set([ensure_world(world) for world in worlds])
     return token
+
+
+def note_use(key: ApiKey) -> None:
+    """It makes no request wait or fail: the next one tries again."""
+    now = timezone.now()
+    if key.last_used_at and now - key.last_used_at < USE_NOTED_EVERY:
+        return
+    with suppress(StorageUnavailable, DatabaseError), write_transaction(patience=0):
+        if ApiKey.objects.filter(pk=key.pk).select_for_update(skip_locked=True).exists():
+            ApiKey.objects.filter(pk=key.pk).update(last_used_at=now)
 
 
 def revoke_key(id_or_token: str) -> ApiKey:

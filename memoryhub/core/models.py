@@ -37,10 +37,12 @@ class World(models.Model):
 class ApiKey(models.Model):
     public_id = models.CharField("id", max_length=12, unique=True, editable=False)
     token_hash = models.CharField(max_length=64, unique=True, editable=False)
+    prefix = models.CharField(max_length=8, blank=True, editable=False, help_text="How its token begins.")
     name = models.CharField(max_length=200, blank=True)
     worlds = models.ManyToManyField(World, related_name="keys")
     read_only = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
+    last_used_at = models.DateTimeField(null=True, editable=False)
     revoked_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
@@ -72,6 +74,7 @@ class Job(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     due_at = models.DateTimeField(help_text="When the sweep takes the job for lost, and sends it again.")
     lease_lapsed = models.BooleanField(default=False, help_text="Its worker has one more sweep to renew the lease.")
+    dismissed = models.BooleanField(default=False, help_text="Staff have seen that it failed.")
     finished_at = models.DateTimeField(null=True)
 
     class Meta:

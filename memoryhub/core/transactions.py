@@ -13,17 +13,17 @@ from memoryhub.core.errors import StorageUnavailable
 PATIENCE_SECONDS = 30
 
 _thread_turn = threading.Lock()
-_process_turn = FileLock(settings.RUN_DIR / "write.lock", timeout=PATIENCE_SECONDS, poll_interval=0.001)
+_process_turn = FileLock(settings.RUN_DIR / "write.lock")
 
 
 @contextmanager
-def write_transaction() -> Iterator[None]:
+def write_transaction(patience: float = PATIENCE_SECONDS) -> Iterator[None]:
     """An atomic block. On SQLite, writers queue for it: left to its own retries, one can starve for seconds."""
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         with transaction.atomic():
             yield
     else:
-        with _turn_to_write(), transaction.atomic():
+        with _turn_to_write(patience), transaction.atomic():
             yield
 
 
@@ -66,12 +66,12 @@ def empty_write_ahead_log() -> None:
 
 
 @contextmanager
-def _turn_to_write() -> Iterator[None]:
-    busy = StorageUnavailable(f"The database was busy with other writes for {PATIENCE_SECONDS} s. Try again.")
-    if not _thread_turn.acquire(timeout=PATIENCE_SECONDS):
+def _turn_to_write(patience: float = PATIENCE_SECONDS) -> Iterator[None]:
+    busy = StorageUnavailable(f"The database was busy with other writes for {patience} s. Try again.")
+    if not _thread_turn.acquire(timeout=patience):
         raise busy
     try:
-        with _process_turn:
+        with _process_turn.acquire(timeout=patience, poll_interval=0.001):
             yield
     except Timeout:
         raise busy from None

@@ -16,6 +16,7 @@ LABELS = {
 class Piece(NamedTuple):
     text: str
     changed: bool
+    deleted: bool = False
 
 
 class Item(NamedTuple):
@@ -65,8 +66,17 @@ def _compare_items(old: Sequence[str], new: Sequence[str]) -> tuple[list[Item], 
             gone.remove(closest)
             steps = matchers[closest].get_opcodes()
             before[closest] = _pieces(closest, [(start, end, tag) for tag, start, end, _, _ in steps])
-            after[text] = _pieces(text, [(start, end, tag) for tag, _, _, start, end in steps])
+            after[text] = _with_deletions(closest, text, steps)
     return [Item(before[text]) for text in old], [Item(after[text]) for text in new]
+
+
+def _with_deletions(old: str, new: str, steps: Sequence[tuple[str, int, int, int, int]]) -> list[Piece]:
+    pieces = []
+    for tag, old_start, old_end, start, end in steps:
+        if tag != "equal":
+            pieces += [piece._replace(deleted=True) for piece in _pieces(old, [(old_start, old_end, tag)])]
+        pieces += _pieces(new, [(start, end, tag)])
+    return pieces
 
 
 def _words(text: str) -> list[str]:

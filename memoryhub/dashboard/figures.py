@@ -54,7 +54,7 @@ def bars(points: Sequence[tuple[str, float, str]]) -> list[Bar]:
 def figures_of(worlds: Sequence[Any]) -> list[Figures]:
     """`worlds` come from `worlds_of`."""
     figures = {world.pk: Figures(world, world.role >= Role.ADMIN) for world in worlds}
-    jobs = Job.objects.filter(world__in=worlds, status__in=[*UNFINISHED, Job.Status.FAILED])
+    jobs = Job.objects.filter(world__in=worlds, status__in=[*UNFINISHED, Job.Status.FAILED], dismissed=False)
     failed = Q(status=Job.Status.FAILED)
     for rows in (
         _by_world(waiting_proposals(worlds), encounters_waiting=Count("pk")),

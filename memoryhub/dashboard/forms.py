@@ -1,12 +1,17 @@
 """Forms turn what was typed into the API's JSON. The API's serializers then judge it."""
 
 import re
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from django import forms
+from django.forms.utils import pretty_name
 
 from memoryhub.core.api.validation import Strict, validate
-from memoryhub.core.errors import InvalidParams
+from memoryhub.core.errors import HubError, InvalidParams
+from npc.proposals.views import MAX_REASON
+
+MOST_PROBLEMS_SAID = 3
 
 
 def with_plain_newlines(text: str) -> str:
@@ -61,6 +66,28 @@ class Ids(Lines):
         return (value or "").replace(",", " ").split()
 
 
+class Keys(Lines):
+    """Commas separate them too. One that holds a comma is shown in quotes, and an expression as it is."""
+
+    def prepare_value(self, value: Any) -> Any:
+        if isinstance(value, list):
+            value = [f'"{key}"' if _split_keys(key) != [key] else key for key in value]
+        return super().prepare_value(value)
+
+    def to_python(self, value: Any) -> list[str]:
+        return [key for line in super().to_python(value) for key in _split_keys(line)]
+
+
+def _split_keys(line: str) -> list[str]:
+    if len(line) > 2 and line[0] == line[-1] == '"':
+        return [line[1:-1]]
+    return (
+        [line]
+        if re.fullmatch(r"/.+/[a-z]*", line)
+        else [key for part in re.split("[,，、]", line) if (key := part.strip())]
+    )
+
+
 class _Boxes(forms.MultiWidget):
     def decompress(self, value: Any) -> list[Any]:
         return []
@@ -89,14 +116,20 @@ class HubForm(forms.Form):
         return validate(self.serializer, self.payload()) if self.serializer else self.cleaned_data
 
 
-class ReasonForm(HubForm):
-    reason = Prose(1, max_length=1000, label="Reason for rejecting", required=False)
+class Reason(Prose):
+    """Not `required`: the browser would then also ask for it when the same form approves."""
 
-    def clean_reason(self) -> str:
-        # Not `required`: the browser would then also ask for it when the same form approves.
-        if not (reason := str(self.cleaned_data["reason"]).strip()):
-            raise forms.ValidationError("Say why it is rejected.")
+    def __init__(self, doing: str) -> None:
+        super().__init__(1, max_length=MAX_REASON, label=f"Reason for {doing}", required=False)
+
+    def clean(self, value: Any) -> str:
+        if not (reason := str(super().clean(value)).strip()):
+            raise forms.ValidationError("Say why.")
         return reason
+
+
+class ReasonForm(HubForm):
+    reason = Reason("rejecting")
 
 
 def require_valid(form: forms.BaseForm) -> None:
@@ -105,8 +138,30 @@ def require_valid(form: forms.BaseForm) -> None:
 
 
 def mark_fields(form: forms.BaseForm, problems: dict[str, str]) -> None:
-    """Puts a refusal's problems beside their fields. Its paths look like `entries[0].keys[2]`."""
+    """Puts a refusal's problems beside their fields."""
     for path, problem in problems.items():
-        name = next((step for step in re.findall(r"\w+", path) if step in form.fields), None)
+        name = _field_at(form, path)
         if name and name not in form.errors:
-            form.add_error(name, problem)
+            form.add_error(name, _in_place(path, problem))
+
+
+def in_words(error: HubError, sent: Iterable[forms.BaseForm]) -> str:
+    """A refusal with the labels of the page, not the API's names."""
+    if not isinstance(error, InvalidParams) or not error.fields:
+        return error.message
+    said = []
+    for path, problem in list(error.fields.items())[:MOST_PROBLEMS_SAID]:
+        labels = [str(form[name].label) for form in sent if (name := _field_at(form, path))]
+        label = next(iter(labels), "" if path in ("body", "record") else pretty_name(re.split(r"[.\[]", path)[0]))
+        said.append(f"{label}: {_in_place(path, problem)}" if label else problem.replace("_", " "))
+    return " ".join(said)
+
+
+def _field_at(form: forms.BaseForm, path: str) -> str | None:
+    """Paths look like `entries[0].keys[2]`."""
+    return next((step for step in re.findall(r"\w+", path) if step in form.fields), None)
+
+
+def _in_place(path: str, problem: str) -> str:
+    index = re.search(r"\[(\d+)\]$", path)
+    return f"Number {int(index[1]) + 1}: {problem}" if index else problem

@@ -5,7 +5,7 @@ from django.db.models import Q, QuerySet
 
 from memoryhub.core.models import World
 from memoryhub.core.records.declaring import RecordKind
-from memoryhub.dashboard.models import AuditEntry, Membership
+from memoryhub.dashboard.models import AuditEntry, Membership, Submission
 
 
 class Activity(RecordKind):
@@ -19,7 +19,11 @@ class Activity(RecordKind):
 
     def erase_player(self, world: World, player_ids: Sequence[str]) -> dict[str, int]:
         """Who did what and when stays; to whom, and why, goes."""
-        return {self.name: _naming(world, player_ids).update(subject="(erased)", note="", player="", author="")}
+        # Its messages may name anybody.
+        Submission.objects.exclude(said=[], leads_to="").update(said=[], leads_to="")
+        return {
+            self.name: _naming(world, player_ids).update(subject="(erased)", page="", note="", player="", author="")
+        }
 
 
 def _naming(world: World, player_ids: Sequence[str]) -> QuerySet[AuditEntry]:
@@ -27,4 +31,7 @@ def _naming(world: World, player_ids: Sequence[str]) -> QuerySet[AuditEntry]:
 
 
 KINDS = [Activity()]
-EXEMPT = {Membership: "Access belongs to the installation, and names no player."}
+EXEMPT = {
+    Membership: "Access belongs to the installation, and names no player.",
+    Submission: "It is kept for two days, and any erasure blanks it.",
+}

@@ -1,13 +1,15 @@
 """A memory's fields as staff type them."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from django import forms
 
 from gamemem.gossip.views import TellRequest
-from gamemem.journal.serializers import Correction
+from gamemem.journal.serializers import Correction, MemoryContent
 from gamemem.models import Memory
+from memoryhub.core.api.validation import Strict
 from memoryhub.core.errors import InvalidParams
+from memoryhub.dashboard.editing import EditForm
 from memoryhub.dashboard.forms import HubForm, Ids, OneLine, Prose, Suggesting
 
 
@@ -31,11 +33,11 @@ class RegardField(forms.CharField):
         return by_npc[""] if list(by_npc) == [""] else by_npc or None
 
 
-class MemoryForm(HubForm):
-    serializer = Correction
+class MemoryForm(EditForm):
+    serializer: ClassVar[type[Strict]] = Correction
 
     text = Prose(4)
-    kind = forms.ChoiceField(choices=Memory.Kind.choices)
+    kind = forms.ChoiceField(choices=Memory.Kind.choices, initial=Memory.Kind.NOTE.value)
     speaker = OneLine(required=False)
     player = forms.CharField(required=False, help_text="Only this player's recalls see it.")
     author = forms.CharField(required=False, help_text="The player whose words these are.")
@@ -66,6 +68,13 @@ class MemoryForm(HubForm):
             if not given["unwitnessed"] and not given["groups"]:
                 changes["groups"] = None
         return changes
+
+
+class NewMemoryForm(MemoryForm):
+    serializer = MemoryContent
+
+    def payload(self) -> dict[str, Any]:
+        return {"text": self.cleaned_data["text"], **super().payload()}
 
 
 def form_values(memory: Memory) -> dict[str, Any]:

@@ -26,6 +26,7 @@ GROUPS = {
     "Daily work": [
         Section("world", "Overview", "monitoring"),
         Section("review", "Review", "fact_check"),
+        Section("memories", "Moderate", "gavel"),
         Section("playground", "Playground", "science"),
         Section("search", "Search", "search"),
     ],

@@ -19,8 +19,10 @@ class Listing:
     next: int | None
 
 
-def listing(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any], size: int = PAGE_SIZE) -> Listing:
-    asked = request.GET.get("page", "")
+def listing(
+    request: HttpRequest, rows: QuerySet[Any] | Sequence[Any], size: int = PAGE_SIZE, parameter: str = "page"
+) -> Listing:
+    asked = request.GET.get(parameter, "")
     number = int(asked) if re.fullmatch(r"[1-9][0-9]{0,6}", asked) else 1
     found = list(rows[(number - 1) * size : number * size + 1])
     return Listing(found[:size], number - 1 or None, number + 1 if len(found) > size else None)

@@ -13,13 +13,14 @@ from memoryhub.privacy.export import all_ids_of, kinds_naming_players
 from memoryhub.search.embedding import forget_unused_vectors
 
 ERASE = JobKind("erase_player", queue=BULK)
+NOBODY = "Nothing in this world named that player, so nothing was erased. Ids are case-sensitive."
 
 
 def request_erasure(world: World, player: str) -> Job:
     return enqueue(ERASE, world_id=world.pk, payload={"player": player})
 
 
-def perform_erasure(job: Job) -> dict[str, int]:
+def perform_erasure(job: Job) -> dict[str, Any]:
     """How many rows went, by kind. The payload notes each step that is done, and ends without the player's id."""
     if "player" in job.payload:
         with write_transaction():
@@ -29,7 +30,8 @@ def perform_erasure(job: Job) -> dict[str, int]:
         rewrite_database()
         _note(job, {**job.payload, "rewritten": True})
     empty_write_ahead_log()
-    return dict(job.payload["erased"])
+    erased = dict(job.payload["erased"])
+    return erased if any(erased.values()) else {**erased, "warnings": [NOBODY]}
 
 
 def _note(job: Job, payload: dict[str, Any]) -> None:

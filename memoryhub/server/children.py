@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from memoryhub.server.ports import LOOPBACK
 # -P keeps the folder that `serve` was started in from shadowing an import.
 PYTHON = (sys.executable, "-P")
 WORKER_THREADS = 2
+MOST_CONNECTIONS = 4096
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,25 @@ def environment() -> dict[str, str]:
 
 def web(address: str, port: int) -> Child:
     options = ("--interface", "asgi", "--no-ws", "--host", address, "--port", str(port))
-    limits = ("--workers-kill-timeout", "3", "--log-level", "error")
+    # A proxied chat takes two files, and the server needs some of its own.
+    connections = min(MOST_CONNECTIONS, _raise_limit_of_open_files() // 3)
+    limits = ("--backpressure", str(connections), "--workers-kill-timeout", "3", "--log-level", "error")
     return Child("web server", (*PYTHON, "-m", "granian", *options, *limits, "memoryhub.asgi:application"))
+
+
+def _raise_limit_of_open_files() -> int:
+    """Children inherit it. Systems start with as few as 256."""
+    wanted = 3 * MOST_CONNECTIONS
+    if sys.platform == "win32":
+        return wanted
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < wanted:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))
+    soft, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return wanted if soft < 0 else soft
 
 
 def workers() -> list[Child]:

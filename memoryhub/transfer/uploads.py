@@ -35,7 +35,7 @@ def start_import(world: World, file: IO[bytes], options: Options) -> Job:
         with write_transaction():
             upload.chunks.create(data=data)
     with write_transaction():
-        upload.job = job = enqueue(IMPORT, world_id=world.pk)
+        upload.job = job = enqueue(IMPORT, world_id=world.pk, payload={"file": stored["file_name"]})
         upload.save()
     return job
 

@@ -16,7 +16,8 @@ from memoryhub.core.models import World
 from memoryhub.core.records.lines import FIRST_SENT, Fields, Line, Without, fields_of
 from memoryhub.core.records.loading import Loading
 from npc.models import SNAPSHOT_FIELDS, Proposal
-from npc.proposals.services import is_overtaken, standing_snapshot, undo_proposals
+from npc.proposals.restoring import undo_proposals
+from npc.proposals.services import is_overtaken, standing_snapshot
 from npc.proposals.views import ProposalReply, present
 from npc.records.encounter_kind import SnapshotLine
 from npc.records.reading import find_encounter
@@ -24,7 +25,7 @@ from npc.records.services import ensure_npc
 
 WAITING = Proposal.Status.WAITING
 DECISION = ("status", "decided_at", "decided_by", "reason")
-EXPORTED = ("npc", "player", *SNAPSHOT_FIELDS, "first_sent", "created_at", *DECISION)
+EXPORTED = ("npc", "player", *SNAPSHOT_FIELDS, "first_sent", "created_at", "edited", *DECISION)
 # The id of no snapshot, so that a proposal which names it counts as overtaken.
 NO_SNAPSHOT = 0
 
@@ -35,6 +36,7 @@ class ProposalLine(Without, SnapshotLine):
     id = Id(IdRule("[0-9a-f]{32}", "Must be 32 hex digits."))
     status = OneOf(Proposal.Status.values)
     overtaken = Flag()
+    edited = Flag(default=False)
     first_sent = Id(FIRST_SENT)
     created_at = Time()
     decided_at = Time(required=False)
@@ -90,7 +92,8 @@ def _take_decision(game: Game, ours: Proposal, fields: Fields) -> int:
         raise Conflict("A proposal of the export has the id of one in another game.")
     if ours.status != WAITING or fields["status"] == WAITING:
         return 0
-    return game.proposals.filter(pk=ours.pk).update(**{name: fields.get(name) for name in DECISION})
+    taken = (*DECISION, "edited", *SNAPSHOT_FIELDS)
+    return game.proposals.filter(pk=ours.pk).update(**{name: fields.get(name) for name in taken})
 
 
 def _new_proposal(world: World, game: Game, proposal_id: uuid.UUID, fields: Fields) -> Proposal:

@@ -3,16 +3,19 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
+from uuid import UUID
 
 from django.utils import timezone
 
 from gamemem.games.revisions import Change, GameRef, changing
-from gamemem.models import Game, Save
+from gamemem.models import Game
 from memoryhub.core.api.validation import validate
-from memoryhub.core.errors import Conflict, StaleRevision
+from memoryhub.core.errors import Conflict, NotFound, StaleRevision
+from memoryhub.core.models import World
 from memoryhub.core.transactions import write_transaction
 from memoryhub.search.vectors import hash_text
 from npc.models import SNAPSHOT_FIELDS, Confirmation, Encounter, Proposal
+from npc.proposals.restoring import reopen
 from npc.records import engram
 from npc.records.reading import find_encounter
 from npc.records.serializers import ConfirmedSnapshot
@@ -28,18 +31,24 @@ def fingerprint(content: Mapping[str, Any]) -> str:
 def propose(
     ref: GameRef, npc: str, player: str, content: Mapping[str, Any], *, if_revision: int | None = None
 ) -> Proposal:
-    """Sent again, it gives the same proposal. A new one supersedes the one that waits for this NPC and player."""
+    """Sent again, it gives the same proposal. A new or a superseded one supersedes the one that waits."""
     npc, player = main_ids_of(ref.world, npc, player)
     check_size(engram.scope_of(ref.world.name, npc, player), content)
     with write_transaction():
         game = ref.lock(create=True)
         earlier = game.proposals.filter(npc=npc, player=player)
-        if resent := earlier.filter(first_sent=fingerprint(content)).first():
+        resent = earlier.filter(first_sent=fingerprint(content)).first()
+        if resent and resent.status != Status.SUPERSEDED:
             return resent
         standing = find_encounter(ref.world, game, npc, player)
         check_revision(standing.revision if standing else 0, if_revision)
         ensure_npc(ref.world, npc)
         earlier.filter(status=Status.WAITING).update(status=Status.SUPERSEDED, decided_at=timezone.now())
+        if resent:
+            reopen(resent)
+            resent.replaces = standing.id if standing else None
+            resent.save()
+            return resent
         game.last_position += 1
         game.save(update_fields=["last_position"])
         return game.proposals.create(
@@ -51,6 +60,13 @@ def propose(
             replaces=standing.id if standing else None,
             **{name: content[name] for name in SNAPSHOT_FIELDS},
         )
+
+
+def get_proposal(world: World, proposal_id: str | UUID) -> Proposal:
+    try:
+        return world.proposals.select_related("game").get(id=UUID(str(proposal_id)))
+    except (ValueError, Proposal.DoesNotExist):
+        raise NotFound(f"There is no proposal {str(proposal_id)!r} in this world.") from None
 
 
 def standing_snapshot(proposal: Proposal) -> Encounter | None:
@@ -74,6 +90,9 @@ def approve(
         standing = standing_snapshot(proposal)
         if standing and is_overtaken(proposal, standing) and standing.id != despite:
             raise StaleRevision(f"A newer snapshot of {proposal} was saved after this was proposed.")
+        approved = {name: content[name] for name in SNAPSHOT_FIELDS}
+        if approved != proposal.content():
+            Proposal.objects.filter(pk=proposal.pk).update(**approved, edited=True)
         return apply_encounter(
             change, proposal.world, *main_ids_of(proposal.world, proposal.npc, proposal.player), content
         )
@@ -84,23 +103,12 @@ def reject(proposal: Proposal, *, by: str, reason: str) -> None:
         pass
 
 
-def undo_proposals(save: Save) -> None:
-    """For a restore. One made after the save never comes back, but may be sent afresh.
-
-    One that waited at the save waits again, since the restore undid its approval or its successor. A rejection stands.
-    """
-    not_undone = save.game.proposals.exclude(first_sent="")
-    made_since = not_undone.filter(position__gt=save.last_position)
-    made_since.filter(status=Status.WAITING).update(status=Status.SUPERSEDED, decided_at=timezone.now())
-    made_since.update(first_sent="")
-    settled_since = not_undone.filter(decided_at__gt=save.saved_at).exclude(status=Status.REJECTED)
-    settled_since.update(status=Status.WAITING, decided_at=None, decided_by="")
-
-
 @contextmanager
 def _deciding(proposal: Proposal, status: str, *, by: str, reason: str = "") -> Iterator[Change]:
     with changing(GameRef(proposal.world, proposal.game.name), create=False) as change:
         waiting = Proposal.objects.filter(pk=proposal.pk, status=Status.WAITING)
         if not waiting.update(status=status, decided_by=by, decided_at=timezone.now(), reason=reason):
-            raise Conflict(f"The proposal for {proposal} no longer waits: it was decided, superseded or undone.")
+            now = Proposal.objects.filter(pk=proposal.pk).first()
+            outcome = f"{now.status}{f' by {now.decided_by}' if now.decided_by else ''}" if now else "erased"
+            raise Conflict(f"The proposal for {proposal} no longer waits: it was {outcome}.")
         yield change

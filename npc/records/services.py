@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.utils import timezone
 
 from gamemem.games.revisions import Change, GameRef, changing
+from gamemem.models import Game
+from gamemem.models.games import WORLD_SCOPE
 from memoryhub.core.errors import InvalidParams, StaleRevision
 from memoryhub.core.identities.merges import NPC, PLAYER, main_id
 from memoryhub.core.models import World
@@ -72,17 +74,25 @@ def apply_encounter(
     standing = presence.version if presence else find_encounter(world, change.game, npc, player)
     latest = standing.revision if standing else 0
     check_revision(latest, if_revision)
-    if change.game.timeline:
-        # A number from an undone timeline must not come again, or a writer who still holds it would pass the check.
-        past = Encounter.objects.filter(player=player, npc=npc, presences__game=change.game)
-        latest = max(latest, past.aggregate(most=Max("revision", default=0))["most"])
+    revision = max(latest + 1, next_revision(change.game, npc, player))
     if presence:
-        encounter: Encounter = presence.version.successor(revision=latest + 1, **content)
+        encounter: Encounter = presence.version.successor(revision=revision, **content)
         change.replace(presence, encounter)
     else:
-        encounter = Encounter(world=world, npc=npc, player=player, revision=latest + 1, **content)
+        encounter = Encounter(world=world, npc=npc, player=player, revision=revision, **content)
         change.append(EncounterPresence, {key: encounter})
     return encounter
+
+
+def next_revision(game: Game, npc: str, player: str) -> int:
+    """A number must not come again for another snapshot, or a writer who still holds it would pass the check.
+
+    A restore or a removal can put the world's snapshot in a game's place, so those two share their numbers.
+    """
+    given = Encounter.objects.filter(world=game.world_id, npc=npc, player=player)
+    if game.name != WORLD_SCOPE:
+        given = given.filter(Q(presences__game=game) | Q(presences__game__name=WORLD_SCOPE) | Q(presences=None))
+    return int(given.aggregate(most=Max("revision", default=0))["most"]) + 1
 
 
 def check_size(scope: engram.Scope, content: Mapping[str, Any]) -> None:
@@ -94,4 +104,4 @@ def check_size(scope: engram.Scope, content: Mapping[str, Any]) -> None:
 
 def check_revision(current: int, expected: int | None) -> None:
     if expected not in (None, current) and not (expected == ANY_REVISION and current):
-        raise StaleRevision(f"If-Match is out of date: the record is now at revision {current}. Read it again.")
+        raise StaleRevision(f"The record has changed, and is now at revision {current}. Read it again.")

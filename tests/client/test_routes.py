@@ -12,6 +12,7 @@ from openapi_schema_validator import OAS30Validator
 from memoryhub.client import Client, Conflict, Forbidden, InvalidParams, NotFound, StaleRevision, Unauthorized
 from memoryhub.core.api.schema import reply_schema
 from tests.client.knowledge_tour import knowledge
+from tests.client.staff_tour import staff
 from tests.support.api import wait_for
 
 
@@ -136,7 +137,7 @@ def operations(hub, file):
 def test_every_operation_of_the_schema_has_a_method_that_works(server, key, tmp_path):
     transport = Recording()
     with Client(server.url, key, world="client-tour", timeout=120, transport=transport) as client:
-        for area in (journal, bank, saves, npcs, lore, knowledge, feedback):
+        for area in (journal, bank, saves, npcs, lore, knowledge, feedback, staff):
             area(TypeChecked(client))
         operations(TypeChecked(client), tmp_path / "story.txt")
     uncovered = [

@@ -10,6 +10,8 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import strip_tags
 
+from gamemem.bank.rules import label_key
+from gamemem.bank.storage import presence_key
 from gamemem.models import BankEntry
 from memoryhub.core.keys import create_key
 from memoryhub.core.models import Job, World
@@ -57,12 +59,12 @@ class Staff:
         page = self.open(page) if isinstance(page, str) else page
         forms = re.findall(r"<form.*?</form>", page.text, re.S)
         form = [form for form in forms if f'name="action" value="{action}"' in form][nth]
-        fields = {name: value for name, value in (_fields_of(form) | typed).items() if value is not None}
+        fields = {name: value for name, value in (fields_of(form) | typed).items() if value is not None}
         target = re.match(r'<form[^>]* action="(/[^"]*)"', form)
         return self.press(target[1] if target else page.request["PATH_INFO"], action, **fields)
 
 
-def _fields_of(form):
+def fields_of(form):
     fields = {}
     for tag in re.findall(r"<input[^>]*>", form):
         attributes = dict(re.findall(r'(\w+)="([^"]*)"', tag))
@@ -113,7 +115,7 @@ def furnish(api, text, suffix=""):
     api.lore({"id": f"l{suffix}", "text": text + suffix, "keys": [text, "ferry"], "secondary_keys": [text, "ferry"]})
     for scope in ("", "games/quest/"):
         api.put(f"{scope}groups/guild{suffix}", members=["mara", "osric"])
-    deed = {"fact": f"debt{suffix}", "about": ["wren"], "regard": -20, "witnesses": ["osric"]}
+    deed = {"author": "wren", "fact": f"debt{suffix}", "about": ["wren"], "regard": -20, "witnesses": ["osric"]}
     api.post("games/quest/tell", to=["mara"], memories=api.write("quest", {**said, **deed}))
     api.persona(f"mara{suffix}", text, name=text, lore=[text])
     snapshot = {"relationship": text, "observations": [text], "player_claims": [text], "handoff": text}
@@ -133,6 +135,7 @@ def furnish(api, text, suffix=""):
     job = Job.objects.create(world=world, kind="bleed", queue="quick", due_at=timezone.now(), **ending)
     AuditEntry.objects.create(world=world, username=text, action="did", subject=text, note=text)
     names = {"game": "quest", "npc": "mara", "player": "wren", "memory": "m", "lore": "l", "group": "guild"}
+    names["entry"] = presence_key("basic", label_key(text))
     return {"world": api.world, "proposal": proposal, "job": job.pk, **names}
 
 

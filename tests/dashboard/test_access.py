@@ -17,11 +17,12 @@ from tests.dashboard.support import WORLD_ROUTES, body, furnish, page_of, url_of
 
 SECRET = "classified"
 REVIEWERS_ACTIONS = {
-    *("approve", "approve_edited", "reject", "go_back"),
-    *("pin", "unpin", "correct", "retract", "retract_everywhere"),
+    *("approve", "reject", "go_back", "save_snapshot", "open_snapshot", "save_persona", "save", "save_entry"),
+    *("pin", "unpin", "correct", "retract", "bring_back", "add_memory", "add_game", "mute", "unmute", "delete_answer"),
     *("tell", "add_group", "set_members", "remove"),
 }
-ADMINS_PAGES = {"jobs", "job", "keys", "settings", "players", "new_lore", "transfer", "merge"}
+ADMINS_PAGES = {"jobs", "job", "keys", "settings", "players", "transfer", "merge"}
+REVIEWERS_PAGES = {"activity", "new_lore", "new_npc", "persona", "new_memory", "new_bank_entry", "bank_entry"}
 
 
 @contextmanager
@@ -107,7 +108,7 @@ def test_a_viewer_reads_and_every_write_is_refused(api, staff):
     viewer = staff(harbour="viewer")
     for name, url, query in visits(ids):
         reply = viewer.open(url, **query)
-        assert reply.status_code == (403 if name in {*ADMINS_PAGES, "activity"} else 200), name
+        assert reply.status_code == (403 if name in ADMINS_PAGES | REVIEWERS_PAGES else 200), name
         assert set(re.findall(r'name="action" value="(\w+)"', body(reply))) <= {"preview"}, name
     with writing_nothing():
         allowed = [(page, do) for page, url, do in every_action(ids) if viewer.press(url, do).status_code != 403]

@@ -28,6 +28,8 @@ class BankSection(TypedDict):
 class Bled(TypedDict):
     summary: str
     memories: list[BankMemory]
+    evicted: list[str]
+    left_out: list[str]
 
 
 class Demotion(TypedDict):
@@ -53,6 +55,7 @@ class ErrorReply(TypedDict):
 
 
 class FeedbackReply(TypedDict):
+    id: str
     answer_id: str
     episode_id: str
     player: str | None
@@ -66,6 +69,7 @@ class FeedbackReply(TypedDict):
 
 
 class FoundAnswer(TypedDict):
+    id: str
     answer_id: str
     episode_id: str
     player: str | None
@@ -253,6 +257,7 @@ class ProposalReply(TypedDict):
     observations: list[str]
     player_claims: list[str]
     handoff: str
+    edited: bool
     reason: str
     created_at: str
     decided_at: str | None
@@ -379,6 +384,33 @@ class TracedCandidate(TypedDict):
     score: float
     signals: dict[str, float]
     picked: bool
+
+
+class WorldMemory(TypedDict):
+    id: str
+    text: str
+    kind: Literal["note", "observation", "claim", "summary"]
+    speaker: str | None
+    player: str | None
+    author: str | None
+    witnesses: list[str] | None
+    turn: int | None
+    occurred_at: str | None
+    time_label: str | None
+    pinned: bool
+    proposed: bool
+    importance: float | None
+    fact: str | None
+    open: bool
+    about: list[str] | None
+    groups: list[str] | None
+    group_members: list[str] | None
+    secret: bool
+    regard: float | dict[str, float] | None
+    retracted: bool
+    sources: list[str] | None
+    written_at: str
+    game: str
 
 
 class Written(TypedDict):

@@ -27,6 +27,7 @@ class KeyAuthentication(BaseAuthentication):
         key = _KEY_BY_HASH.first(hash=keys.hash_token(token))
         if key is None:
             raise Unauthorized("The token is unknown or has been revoked.")
+        keys.note_use(key)
         return None, key
 
 

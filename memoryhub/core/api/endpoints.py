@@ -1,6 +1,7 @@
 """One declaration gives a route its access check, its validation and its place in the schema."""
 
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -9,13 +10,14 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memoryhub.core import ids
+from memoryhub.core import activity, ids
 from memoryhub.core.api import access
 from memoryhub.core.api.bodies import read_json
 from memoryhub.core.api.schema import describe_replies
 from memoryhub.core.api.validation import Nothing, Strict, unknown_names, validate
 from memoryhub.core.errors import InvalidParams
 from memoryhub.core.models import ApiKey, World
+from memoryhub.core.transactions import write_transaction
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,11 @@ def endpoint(
     body: type[Strict] = Nothing,
     query: type[Strict] = Nothing,
     reads: bool = False,
+    did: str = "",
 ) -> Callable[[Callable[[Any, Call], Any]], Callable[..., Response]]:
     """Declares a view's method under a world. `reads` opens a POST to read-only keys.
 
+    `did` says what happened, for the dashboard's Activity: give it to a correction, a removal or a decision.
     `replies` maps statuses to TypedDicts. The method returns a Response, or just the content of the first.
     """
 
@@ -57,7 +61,10 @@ def endpoint(
                 query=read_query(request, query),
                 body=validate(body, read_json(request)),
             )
-            reply = handler(view, call)
+            with write_transaction() if did else nullcontext():
+                reply = handler(view, call)
+                if did:
+                    activity.announce(key, allowed_world, did, call.ids)
             return reply if isinstance(reply, Response) else Response(reply, status=next(iter(replies)))
 
         return extend_schema(

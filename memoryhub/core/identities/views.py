@@ -29,23 +29,25 @@ def _merge(call: Call, kind: str) -> Merged:
 
 
 class NpcMergeView(APIView):
-    @endpoint("Make two ids one NPC", body=MergeRequest, replies={200: Merged})
+    @endpoint("Make two ids one NPC", body=MergeRequest, replies={200: Merged}, did="merged two NPCs")
     def post(self, call: Call) -> Merged:
         return _merge(call, NPC)
 
 
 class PlayerMergeView(APIView):
-    @endpoint("Make two ids one player", body=MergeRequest, replies={200: Merged})
+    @endpoint("Make two ids one player", body=MergeRequest, replies={200: Merged}, did="merged two players")
     def post(self, call: Call) -> Merged:
         return _merge(call, PLAYER)
 
 
 class MuteView(APIView):
-    @endpoint("Keep a player's words from every NPC, in every game and save", replies={200: Muted})
+    @endpoint(
+        "Keep a player's words from every NPC, in every game and save", replies={200: Muted}, did="muted a player"
+    )
     def put(self, call: Call) -> Muted:
         mute(call.world, call.ids["player"])
         return Muted(player=call.ids["player"], muted=True)
 
-    @endpoint("Let NPCs recall a muted player's words again", replies={204: None})
+    @endpoint("Let NPCs recall a muted player's words again", replies={204: None}, did="unmuted a player")
     def delete(self, call: Call) -> None:
         unmute(call.world, call.ids["player"])

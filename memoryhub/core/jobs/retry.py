@@ -14,6 +14,14 @@ def retry_job(job: Job) -> None:
     with write_transaction():
         failed = Job.objects.filter(pk=job.pk, status=Job.Status.FAILED)
         due_at = timezone.now() + RESEND_AFTER
-        if not failed.update(status=Job.Status.QUEUED, attempts=0, error=None, finished_at=None, due_at=due_at):
+        afresh = {"attempts": 0, "error": None, "finished_at": None, "dismissed": False}
+        if not failed.update(status=Job.Status.QUEUED, due_at=due_at, **afresh):
             raise Conflict("Only a failed job can be retried.")
         transaction.on_commit(partial(nudge, job.id, job.queue))
+
+
+def dismiss_job(job: Job) -> None:
+    """It stays failed, and is no longer counted as a failure."""
+    with write_transaction():
+        if not Job.objects.filter(pk=job.pk, status=Job.Status.FAILED).update(dismissed=True):
+            raise Conflict("Only a failed job can be dismissed.")

@@ -1,11 +1,13 @@
 """What every page stands on. `WorldPage` settles the world and the role before a page's own code runs."""
 
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from django import forms
 from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect, StreamingHttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -15,14 +17,16 @@ from django.views import View
 from memoryhub.core import ids
 from memoryhub.core.errors import Forbidden, HubError, InvalidParams, NotFound
 from memoryhub.core.models import World
-from memoryhub.core.transactions import write_transaction
-from memoryhub.dashboard import audit
+from memoryhub.core.worlds import locking_world
+from memoryhub.dashboard import audit, submissions
 from memoryhub.dashboard.access import worlds_of
-from memoryhub.dashboard.forms import mark_fields
+from memoryhub.dashboard.forms import in_words, mark_fields
 from memoryhub.dashboard.models import Role
 from memoryhub.dashboard.navigation import world_sidebar
+from memoryhub.dashboard.paging import PAGE_SIZE
 
 Form = TypeVar("Form", bound=forms.BaseForm)
+Row = TypeVar("Row", bound=Model)
 Handler = Callable[[Any], HttpResponseBase]
 Context = dict[str, Any]
 
@@ -37,11 +41,15 @@ class Action(NamedTuple):
     handler: Handler
     role: Role
     atomic: bool
+    repeatable: bool
 
 
-def action(role: Role, *, atomic: bool = True) -> Callable[[Handler], Action]:
-    """Makes a method what a POST with its name as `action` does. Its effect and its record commit together."""
-    return lambda handler: Action(handler, role, atomic)
+def action(role: Role, *, atomic: bool = True, repeatable: bool = False) -> Callable[[Handler], Action]:
+    """Makes a method what a POST with its name as `action` does. It acts once, and its record commits with its effect.
+
+    One that is `repeatable`, such as a preview or a download, changes nothing and is not atomic.
+    """
+    return lambda handler: Action(handler, role, atomic and not repeatable, repeatable)
 
 
 def download(pieces: Iterable[bytes], name: str, content_type: str) -> StreamingHttpResponse:
@@ -57,15 +65,48 @@ class Page(View):
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         self.user: Any = request.user
         self.submitted: dict[type, Any] = {}
+        self.submission = submissions.key_of(request)
+        self.said: list[tuple[int, str]] = []
         try:
             self.admit()
             self.load()
             response = super().dispatch(request)
         except HubError as error:
-            self.title = "Not found" if isinstance(error, NotFound) else "Not possible"
-            response = render(request, "dashboard/refused.html", {**self.frame(), "error": error}, status=error.status)
+            # What the address names may be gone because this very form deleted it.
+            response = submissions.repeat_outcome(request, self.submission) or self._refusal(error)
         response["Content-Security-Policy"] = CONTENT_POLICY
         return response
+
+    def _refusal(self, error: HubError) -> HttpResponse:
+        self.title = "Not found" if isinstance(error, NotFound) else "Not possible"
+        shown = {**self.frame(), "message": in_words(error, self.submitted.values())}
+        return render(self.request, "dashboard/refused.html", shown, status=error.status)
+
+    def once(
+        self, act: Callable[[], HttpResponseBase], within: AbstractContextManager[None] | None
+    ) -> HttpResponseBase:
+        """`within` is its transaction, if it can have one. A refusal shows the page again, as it was typed."""
+        try:
+            with within or nullcontext():
+                if not submissions.claim(self.submission):
+                    return submissions.repeat_outcome(self.request, self.submission) or self.show()
+                try:
+                    response = act()
+                except Exception:
+                    if within is None:
+                        submissions.release(self.submission)
+                    raise
+                submissions.note_outcome(self.submission, self.said, response.get("Location", ""))
+        except HubError as error:
+            return self.refuse(error)
+        for level, text in self.said if "Location" in response else ():
+            messages.add_message(self.request, level, text)
+        return response
+
+    def refuse(self, error: HubError) -> HttpResponse:
+        self.complain(error)
+        self.load()
+        return self.show(error.status)
 
     def admit(self) -> None:
         """Raises unless the user may see the page."""
@@ -98,12 +139,16 @@ class Page(View):
         return form
 
     def complain(self, error: HubError) -> None:
-        messages.error(self.request, error.message)
+        messages.error(self.request, in_words(error, self.submitted.values()))
         for form in self.submitted.values():
             mark_fields(form, error.fields)
 
+    def say(self, level: int, message: str) -> None:
+        """It is shown once the action has committed, and again if the form is sent again."""
+        self.said.append((level, message))
+
     def done(self, message: str, to: str = "") -> HttpResponseRedirect:
-        messages.success(self.request, message)
+        self.say(messages.SUCCESS, message)
         return HttpResponseRedirect(to or self.request.get_full_path())
 
 
@@ -151,13 +196,20 @@ class WorldPage(Page):
         if chosen is None:
             raise InvalidParams("This page has no such action.")
         self.require(chosen.role)
-        try:
-            with write_transaction() if chosen.atomic else nullcontext():
+        if chosen.repeatable:
+            try:
                 return chosen.handler(self)
-        except HubError as error:
-            self.complain(error)
+            except HubError as error:
+                return self.refuse(error)
+
+        def act() -> HttpResponseBase:
+            # A colleague may have got in first.
+            self.admit()
             self.load()
-            return self.show(error.status)
+            return chosen.handler(self)
+
+        # A world's staff take turns, so no two of them wait for each other's games.
+        return self.once(act, locking_world(self.world.pk) if chosen.atomic else None)
 
     def url(self, route: str, *parts: object) -> str:
         return reverse(f"admin:{route}", args=[self.world.name, *parts])
@@ -171,6 +223,19 @@ class WorldPage(Page):
         if not (value.isascii() and value.isdigit() and len(value) < 18):
             raise InvalidParams.of({name: "Must be a whole number."})
         return int(value)
+
+    def ticked(self, among: QuerySet[Row]) -> tuple[list[Row], int]:
+        """The rows of a list that were ticked, and how many more were that have left it."""
+        chosen = set(self.request.POST.getlist("chosen"))
+        with suppress(ValueError, OverflowError, ValidationError):
+            if 0 < len(chosen) <= PAGE_SIZE:
+                rows = list(among.filter(pk__in=chosen))
+                return rows, len(chosen) - len(rows)
+        raise InvalidParams(f"Tick 1 to {PAGE_SIZE} of the list first.")
+
+    def in_every_save(self) -> bool:
+        """The story rewinds, and staff's decisions do not, unless they tick a box."""
+        return "here_only" not in self.request.POST
 
     def record(self, did: str, subject: audit.Subject | str = "", note: str = "") -> None:
         about = audit.Subject(subject) if isinstance(subject, str) else subject

@@ -6,13 +6,13 @@ from django import forms
 from django.db.models import Avg, Count, QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
-from feedback.answers import list_feedback
+from feedback.answers import list_feedback, remove_feedback
 from feedback.models import Feedback, Trajectory
 from feedback.ranking import BEST
 from memoryhub.core.limits import MAX_BATCH
 from memoryhub.dashboard.forms import HubForm
 from memoryhub.dashboard.models import Role
-from memoryhub.dashboard.pages.base import Context, WorldPage, download
+from memoryhub.dashboard.pages.base import Context, WorldPage, action, download
 from memoryhub.dashboard.paging import listing
 from memoryhub.dashboard.spreadsheet import csv_lines
 
@@ -43,6 +43,12 @@ class FeedbackPage(WorldPage):
     def context(self) -> Context:
         found = listing(self.request, self.answers())
         return {"filter": self.filter, "listing": found, "answers": self.with_trajectories(found.rows)}
+
+    @action(Role.REVIEWER)
+    def delete_answer(self) -> HttpResponseBase:
+        remove_feedback(self.world, self.named("answer"))
+        self.record("deleted an answer")
+        return self.done("Deleted the answer.")
 
     def answers(self) -> QuerySet[Feedback]:
         self.filter.valid()

@@ -10,6 +10,8 @@ from gamemem.models.games import WORLD_SCOPE
 from memoryhub.core import ids
 from memoryhub.core.api.validation import validate
 from memoryhub.core.errors import Conflict
+from memoryhub.dashboard.audit import group_subject
+from memoryhub.dashboard.editing import EditForm
 from memoryhub.dashboard.forms import HubForm, Ids
 from memoryhub.dashboard.models import Role
 from memoryhub.dashboard.pages.base import Context, WorldPage, action
@@ -17,7 +19,7 @@ from memoryhub.dashboard.pages.games import GamePage
 from memoryhub.dashboard.paging import listing
 
 
-class MembersForm(HubForm):
+class MembersForm(EditForm):
     serializer = GroupRequest
 
     members = Ids(6, help_text="NPC ids, one to a line. Who joins does not learn what the group has seen before.")
@@ -48,7 +50,7 @@ class GroupsPage(WorldPage):
         if groups_in_force(self.ref).filter(key=group, game__name=self.ref.name).exists():
             raise Conflict(f"There is already a group {group!r} here.")
         save_group(self.ref, group, validate(GroupRequest, {"members": given["members"]})["members"])
-        self.record("made a group", _subject(self.ref, group))
+        self.record("made a group", group_subject(self.ref.name, group))
         return self.done(f"Made the group {group}.")
 
 
@@ -73,16 +75,13 @@ class GroupPage(WorldPage):
 
     @action(Role.REVIEWER)
     def set_members(self) -> HttpResponseBase:
-        save_group(self.ref, self.group.key, self.sent(MembersForm).valid()["members"])
-        self.record("changed a group", _subject(self.ref, self.group.key))
+        form = self.sent(MembersForm, initial={"members": self.group.version.members})
+        save_group(self.ref, self.group.key, form.valid()["members"])
+        self.record("changed a group", group_subject(self.ref.name, self.group.key))
         return self.done("Saved the group.", self.list_url)
 
     @action(Role.REVIEWER)
     def remove(self) -> HttpResponseBase:
         delete_group(self.ref, self.group.key)
-        self.record("deleted a group", _subject(self.ref, self.group.key))
+        self.record("deleted a group", group_subject(self.ref.name, self.group.key))
         return self.done("Deleted the group. Its members keep what they know.", self.list_url)
-
-
-def _subject(ref: GameRef, group: str) -> str:
-    return f"{group} in {ref.name}" if ref.name else group

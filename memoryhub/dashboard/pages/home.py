@@ -1,7 +1,7 @@
 from memoryhub.core.jobs.worker import unattended_queues
 from memoryhub.dashboard.access import worlds_of
 from memoryhub.dashboard.figures import figures_of
-from memoryhub.dashboard.models import AuditEntry, Role
+from memoryhub.dashboard.models import Role
 from memoryhub.dashboard.pages.base import Context, Page, WorldPage
 from memoryhub.dashboard.paging import listing
 
@@ -28,13 +28,3 @@ class OverviewPage(WorldPage):
 
     def context(self) -> Context:
         return {"worlds": figures_of([self.world]), "unattended": unattended_queues()}
-
-
-class ActivityPage(WorldPage):
-    needs = Role.REVIEWER
-    template = "dashboard/activity.html"
-    title = "Activity"
-    section = "activity"
-
-    def context(self) -> Context:
-        return {"listing": listing(self.request, AuditEntry.objects.filter(world=self.world).order_by("-id"))}

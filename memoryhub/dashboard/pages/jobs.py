@@ -1,15 +1,17 @@
-import json
-
 from django import forms
 from django.http import HttpResponseBase
 
-from memoryhub.core.errors import NotFound
-from memoryhub.core.jobs.retry import retry_job
+from gamemem.bank.bleed import BLEED
+from memoryhub.core.errors import Conflict, NotFound
+from memoryhub.core.jobs.retry import dismiss_job, retry_job
 from memoryhub.core.jobs.sweep import KEEP_FINISHED, UNFINISHED
 from memoryhub.core.jobs.worker import unattended_queues
 from memoryhub.core.models import Job
+from memoryhub.dashboard.audit import Subject
 from memoryhub.dashboard.forms import HubForm
+from memoryhub.dashboard.job_words import can_be_retried, title_of
 from memoryhub.dashboard.models import Role
+from memoryhub.dashboard.pages.bank import outcome_of
 from memoryhub.dashboard.pages.base import Context, WorldPage, action
 from memoryhub.dashboard.pages.transfer import counts_of
 from memoryhub.dashboard.paging import listing
@@ -27,12 +29,14 @@ class JobsPage(WorldPage):
 
     def context(self) -> Context:
         form = JobFilter(self.request.GET)
-        jobs = self.world.jobs.defer("payload", "result").order_by("-created_at", "id")
+        jobs = self.world.jobs.defer("result").order_by("-created_at", "id")
         if status := form.valid()["status"]:
             jobs = jobs.filter(status=status)
+        found = listing(self.request, jobs)
         return {
             "filter": form,
-            "listing": listing(self.request, jobs),
+            "listing": found,
+            "jobs": [(job, title_of(job), can_be_retried(job)) for job in found.rows],
             "kept_days": KEEP_FINISHED.days,
             "unattended": unattended_queues(),
         }
@@ -47,22 +51,36 @@ class JobPage(WorldPage):
         if job is None:
             raise NotFound("There is no such job in this world. Upkeep, such as embedding, is forgotten once done.")
         self.job = job
-        self.title, self.crumbs = job.kind, (("Jobs", self.url("jobs")),)
+        self.title, self.crumbs = title_of(job), (("Jobs", self.url("jobs")),)
+        self.subject = Subject(job.kind, f"jobs/{job.pk}/")
 
     def context(self) -> Context:
         unfinished = self.job.status in UNFINISHED
-        report = self.job.result if self.job.kind == IMPORT.name else None
         return {
-            "report": report,
-            "counts": counts_of(report or {}),
             "job": self.job,
             "unfinished": unfinished,
             "unattended": unfinished and unattended_queues(),
-            "result": self.job.result and json.dumps(self.job.result, indent=2, ensure_ascii=False),
+            "can_retry": can_be_retried(self.job),
+            **(self._result() if self.job.status == Job.Status.DONE else {}),
         }
 
     @action(Role.ADMIN)
     def retry(self) -> HttpResponseBase:
+        if self.job.status == Job.Status.FAILED and not can_be_retried(self.job):
+            raise Conflict("An import cannot be retried, since its file is not kept. Upload it again.")
         retry_job(self.job)
-        self.record("retried a job", str(self.job))
-        return self.done("The job is queued again.", self.url("jobs"))
+        self.record("retried a job", self.subject)
+        return self.done("The job is queued again.", self.url("job", self.job.pk))
+
+    @action(Role.ADMIN)
+    def dismiss(self) -> HttpResponseBase:
+        dismiss_job(self.job)
+        self.record("dismissed a failed job", self.subject)
+        return self.done("Dismissed. It no longer counts as a failure.", self.url("jobs"))
+
+    def _result(self) -> Context:
+        result, payload = self.job.result or {}, self.job.payload
+        if self.job.kind == BLEED.name:
+            return outcome_of(result, payload["source"][0], payload["target"][0])
+        report = result if self.job.kind == IMPORT.name else None
+        return {"report": report, "counts": counts_of(result), "warnings": result.get("warnings")}

@@ -4,13 +4,14 @@ from django import forms
 from django.db.models import Q, QuerySet
 from django.http import HttpResponseBase
 
+from gamemem.journal.across_games import having_words
 from gamemem.journal.distil_requests import request_distillation
-from gamemem.journal.review import revise_memory, withdraw_memory
-from gamemem.journal.services import get_memory
+from gamemem.journal.review import withdraw_memory
+from gamemem.journal.services import correct_memory, get_memory
 from gamemem.models import Memory, MemoryPresence
 from memoryhub.core import llm
 from memoryhub.core.limits import MAX_WHOLE_NUMBER
-from memoryhub.dashboard.audit import memory_subject
+from memoryhub.dashboard.audit import game_subject, memory_subject
 from memoryhub.dashboard.forms import HubForm
 from memoryhub.dashboard.models import Role
 from memoryhub.dashboard.pages.base import Context, action
@@ -26,21 +27,25 @@ STATES = {
 
 
 class JournalFilter(HubForm):
-    q = forms.CharField(label="Words or speaker", required=False, max_length=200)
+    q = forms.CharField(label="Words or speaker, in any order", required=False, max_length=200)
     player = forms.CharField(required=False, max_length=200)
     kind = forms.ChoiceField(choices=[("", "Any"), *Memory.Kind.choices], required=False)
     state = forms.ChoiceField(choices=[(state, state.title() or "Standing") for state in STATES], required=False)
-    upto = forms.IntegerField(widget=forms.HiddenInput, required=False, min_value=0, max_value=MAX_WHOLE_NUMBER)
 
     def narrow(self, rows: QuerySet[MemoryPresence]) -> QuerySet[MemoryPresence]:
         given = self.valid()
         conditions = {
-            "q": Q(version__text__icontains=given["q"]) | Q(version__speaker__icontains=given["q"]),
+            "q": having_words(given["q"]),
             "player": Q(version__player=given["player"]) | Q(version__author=given["player"]),
             "kind": Q(version__kind=given["kind"]),
-            "upto": Q(position__lte=given["upto"]),
         }
         return rows.filter(STATES[given["state"]], *(own for name, own in conditions.items() if given[name]))
+
+
+class Start(HubForm):
+    """Apart from the filter, so that filtering looks at the whole journal again."""
+
+    upto = forms.IntegerField(required=False, min_value=0, max_value=MAX_WHOLE_NUMBER)
 
 
 class JournalPage(GamePage):
@@ -50,7 +55,10 @@ class JournalPage(GamePage):
     def context(self) -> Context:
         form = JournalFilter(self.request.GET)
         rows = form.narrow(MemoryPresence.objects.now(self.game)).select_related("version").order_by("-position")
+        if upto := Start(self.request.GET).valid()["upto"]:
+            rows = rows.filter(position__lte=upto)
         return super().context() | {
+            "upto": upto,
             "filter": form,
             "listing": listing(self.request, rows),
             "has_llm": llm.is_configured(),
@@ -66,19 +74,19 @@ class JournalPage(GamePage):
 
     @action(Role.REVIEWER)
     def retract(self) -> HttpResponseBase:
-        presence = get_memory(self.game, self.named("memory"))
+        presence = get_memory(self.game, self.named("memory"), even_retracted=True)
         withdraw_memory(self.ref, presence.key, seen=self.number("seen"))
         self.record("retracted a memory", memory_subject(self.game.name, presence))
-        return self.done("Retracted. It is no longer recalled.")
+        return self.done("Retracted. No restore brings it back.")
 
     @action(Role.ADMIN)
     def distil(self) -> HttpResponseBase:
         job = request_distillation(self.ref)
-        self.record("asked for distilling", self.game.name)
+        self.record("asked for distilling", game_subject(self.game.name))
         return self.done("The model is summarising what is new in the journal.", self.url("job", job.pk))
 
     def _set_pinned(self, pinned: bool) -> HttpResponseBase:
         presence = get_memory(self.game, self.named("memory"))
-        revise_memory(self.ref, presence.key, {"pinned": pinned}, seen=self.number("seen"))
+        correct_memory(self.ref, presence.key, {"pinned": pinned}, everywhere=True)
         self.record("pinned a memory" if pinned else "unpinned a memory", memory_subject(self.game.name, presence))
         return self.done("Pinned. It is recalled ahead of the rest." if pinned else "Unpinned.")

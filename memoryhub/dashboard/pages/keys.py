@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpResponseBase
 
 from memoryhub.core.errors import NotFound
@@ -44,7 +45,9 @@ class KeysPage(WorldPage):
     def create(self) -> HttpResponseBase:
         given = self.sent(KeyForm, others=self.others).valid()
         token = create_key(worlds=[self.world.name, *given["also"]], read_only=given["read_only"], name=given["name"])
-        self._record_in_its_worlds("made a key", ApiKey.objects.get(token_hash=hash_token(token)))
+        key = ApiKey.objects.get(token_hash=hash_token(token))
+        audit.record_change_of_key(self.user.get_username(), "made a key", key)
+        self.say(messages.SUCCESS, f"Made the key {key}. Its token was shown once: if you missed it, revoke the key.")
         # In this reply alone: a redirect would have to keep the token somewhere.
         return self.show(token=token, form=KeyForm(others=self.others))
 
@@ -53,12 +56,5 @@ class KeysPage(WorldPage):
         key = self.keys.filter(public_id=self.named("key")).first()
         if key is None:
             raise NotFound("You administer no such key.")
-        self._record_in_its_worlds("revoked a key", revoke_key(key.public_id))
+        audit.record_change_of_key(self.user.get_username(), "revoked a key", revoke_key(key.public_id))
         return self.done(f"Revoked {key}. It stopped working at once.")
-
-    def _record_in_its_worlds(self, did: str, key: ApiKey) -> None:
-        worlds = list(key.worlds.all())
-        # The record is read by staff who may not see a key that reaches another world.
-        subject = audit.Subject(key.public_id if len(worlds) == 1 else "one for several worlds")
-        for world in worlds:
-            audit.record(world, self.user.get_username(), did, subject)

@@ -7,27 +7,34 @@ from django.http import HttpResponseBase
 from gamemem.lore import services
 from gamemem.lore.serializers import LoreCorrection, NewLoreEntry
 from gamemem.models import LoreEntry
-from memoryhub.dashboard.forms import HubForm, Ids, Lines, Prose
+from memoryhub.dashboard.audit import subject_in
+from memoryhub.dashboard.editing import EditForm
+from memoryhub.dashboard.forms import HubForm, Ids, Keys, Prose, Suggesting
 from memoryhub.dashboard.models import Role
 from memoryhub.dashboard.pages.base import Context, WorldPage, action
 from memoryhub.dashboard.paging import listing
+from memoryhub.dashboard.suggestions import npc_ids, refuse_misspelt_npc
 
 STATES = {"": Q(), "constant": Q(constant=True), "enabled": Q(enabled=True), "disabled": Q(enabled=False)}
 
 
 class LoreFilter(HubForm):
     q = forms.CharField(label="Words, key or id", required=False, max_length=200)
-    npc = forms.CharField(label="NPC", required=False, max_length=200)
+    npc = Suggesting("npcs", label="NPC", required=False, max_length=200)
     state = forms.ChoiceField(choices=[(state, state.title() or "Any") for state in STATES], required=False)
 
 
-class LoreForm(HubForm):
+class LoreForm(EditForm):
     text = Prose(6)
-    keys = Lines(help_text="One to a line. Any of them in the dialogue brings it up; so does a close meaning.")
-    secondary_keys = Lines(help_text="One to a line. They can veto it.")
-    logic = forms.ChoiceField(label="With secondary keys, only if", choices=LoreEntry.Logic.choices)
-    npc = forms.CharField(
-        label="NPC", required=False, help_text="Only this NPC knows it. With no groups either, all do."
+    keys = Keys(
+        help_text="One to a line, or with commas. Any of them in the dialogue brings it up; so does a close meaning."
+    )
+    secondary_keys = Keys(help_text="Likewise. They can veto it.")
+    logic = forms.ChoiceField(
+        label="With secondary keys, only if", choices=LoreEntry.Logic.choices, initial=LoreEntry.Logic.values[0]
+    )
+    npc = Suggesting(
+        "npcs", label="NPC", required=False, help_text="Only this NPC knows it. With no groups either, all do."
     )
     groups = Ids(2, help_text="Their present members know it.")
     scan_depth = forms.IntegerField(required=False, help_text="How many messages are searched for its keys. Blank: 3.")
@@ -56,7 +63,7 @@ class LoreCorrectionForm(LoreForm):
     serializer = LoreCorrection
 
     def payload(self) -> Context:
-        return {name: None if self.cleaned_data[name] == "" else self.cleaned_data[name] for name in self.changed_data}
+        return self.changes()
 
 
 def _has_key_with(words: str) -> Q:
@@ -78,10 +85,11 @@ class LorePage(WorldPage):
             entries = entries.filter(Q(text__icontains=words) | Q(key=words) | _has_key_with(words))
         if given["npc"]:
             entries = entries.filter(npc=given["npc"])
-        return {"filter": form, "listing": listing(self.request, entries)}
+        return {"filter": form, "listing": listing(self.request, entries), "npcs": npc_ids(self.world)}
 
 
 class NewLorePage(WorldPage):
+    needs = Role.REVIEWER
     template = "dashboard/lore/entry.html"
     title = "New entry"
     section = "lore"
@@ -90,12 +98,14 @@ class NewLorePage(WorldPage):
         self.crumbs = (("Lore", self.url("lore")),)
 
     def context(self) -> Context:
-        return {"form": self.form(NewLoreForm)}
+        return {"form": self.form(NewLoreForm), "npcs": npc_ids(self.world)}
 
-    @action(Role.ADMIN)
+    @action(Role.REVIEWER)
     def save(self) -> HttpResponseBase:
-        [lore_id] = services.add_lore(self.world, [self.sent(NewLoreForm).valid()])
-        self.record("added lore", lore_id)
+        entry = self.sent(NewLoreForm).valid()
+        refuse_misspelt_npc(self.world, "npc", entry.get("npc"))
+        [lore_id] = services.add_lore(self.world, [entry])
+        self.record("added lore", subject_in("lore", lore_id))
         return self.done("Added the entry.", self.url("lore"))
 
 
@@ -109,18 +119,20 @@ class LoreEntryPage(WorldPage):
         self.title, self.crumbs = self.entry.key, (("Lore", self.url("lore")),)
 
     def context(self) -> Context:
-        return {"entry": self.entry, "form": self.form(LoreCorrectionForm, initial=services.content_of(self.entry))}
+        form = self.form(LoreCorrectionForm, initial=services.content_of(self.entry))
+        return {"entry": self.entry, "form": form, "npcs": npc_ids(self.world)}
 
-    @action(Role.ADMIN)
+    @action(Role.REVIEWER)
     def save(self) -> HttpResponseBase:
-        changes = self.sent(LoreCorrectionForm, initial=services.content_of(self.entry)).valid()
-        if not changes:
+        form = self.sent(LoreCorrectionForm, initial=services.content_of(self.entry))
+        if not (changes := form.valid()):
             return self.done("Nothing was changed.")
+        refuse_misspelt_npc(self.world, "npc", changes.get("npc"))
         services.correct_lore(self.world, self.entry.key, changes)
-        self.record("corrected lore", self.entry.key, f"Changed: {', '.join(changes)}.")
+        self.record("corrected lore", subject_in("lore", self.entry.key), form.what_changed())
         return self.done("Saved the entry.", self.url("lore"))
 
-    @action(Role.ADMIN)
+    @action(Role.REVIEWER)
     def remove(self) -> HttpResponseBase:
         services.delete_lore(self.world, self.entry.key)
         self.record("deleted lore", self.entry.key)

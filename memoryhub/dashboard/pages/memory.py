@@ -4,11 +4,11 @@ from django.http import HttpResponseBase
 
 from gamemem.gossip.telling import When, knowers_of, tell
 from gamemem.journal import review
-from gamemem.journal.services import get_memory, journal
+from gamemem.journal.services import bring_back_memory, correct_memory, get_memory, journal, write_memories
 from memoryhub.dashboard.audit import memory_subject
 from memoryhub.dashboard.forms import ReasonForm
-from memoryhub.dashboard.memory_forms import MemoryForm, TellForm, form_values
-from memoryhub.dashboard.models import Role
+from memoryhub.dashboard.memory_forms import MemoryForm, NewMemoryForm, TellForm, form_values
+from memoryhub.dashboard.models import AuditEntry, Role
 from memoryhub.dashboard.pages.base import Context, action
 from memoryhub.dashboard.pages.games import GamePage
 from memoryhub.dashboard.pages.review import next_to_review
@@ -16,7 +16,8 @@ from memoryhub.dashboard.paging import listing
 from memoryhub.dashboard.suggestions import npc_ids
 from memoryhub.dashboard.tellers import in_tree_order
 
-NEIGHBOURS = 2
+NEIGHBOURS = 4
+MOST_ACTS = 10
 
 
 class MemoryPage(GamePage):
@@ -39,6 +40,7 @@ class MemoryPage(GamePage):
         return super().context() | {
             "presence": self.presence,
             "waits": self.waits,
+            "acts": AuditEntry.objects.filter(world=self.world, page=self.subject.page).order_by("-id")[:MOST_ACTS],
             "around": [*reversed(before), self.presence, *after],
             "sources": journal(self.game).filter(key__in=memory.sources or ()).order_by("position"),
             "listing": listing(self.request, memory.ancestry().order_by("-id")),
@@ -52,27 +54,29 @@ class MemoryPage(GamePage):
 
     @action(Role.REVIEWER)
     def correct(self) -> HttpResponseBase:
-        if not (edits := self._edits()):
+        form = self._edits()
+        if not (edits := form.valid()):
             return self.done("Nothing was changed.")
-        review.revise_memory(self.ref, self.presence.key, edits, seen=self.number("seen"))
-        self.record("corrected a memory", self.subject, f"Changed: {', '.join(edits)}.")
+        correct_memory(self.ref, self.presence.key, edits, everywhere=self.in_every_save())
+        self.record("corrected a memory", self.subject, form.what_changed())
         return self.done("Corrected. The next recall sees it.")
 
     @action(Role.REVIEWER)
     def retract(self) -> HttpResponseBase:
-        review.withdraw_memory(self.ref, self.presence.key, seen=self.number("seen"))
-        self.record("retracted a memory", self.subject)
-        return self.done("Retracted. It is no longer recalled.")
+        everywhere = self.in_every_save()
+        review.withdraw_memory(self.ref, self.presence.key, seen=self.number("seen"), everywhere=everywhere)
+        self.record("retracted a memory", self.subject, "" if everywhere else "Not in saves.")
+        return self.done(f"Retracted. {'No restore brings it back.' if everywhere else 'Saves still hold it.'}")
 
     @action(Role.REVIEWER)
-    def retract_everywhere(self) -> HttpResponseBase:
-        review.withdraw_memory(self.ref, self.presence.key, seen=self.number("seen"), everywhere=True)
-        self.record("retracted a memory from every save", self.subject)
-        return self.done("Retracted. No restore brings it back.")
+    def bring_back(self) -> HttpResponseBase:
+        bring_back_memory(self.ref, self.presence.key)
+        self.record("brought back a memory", self.subject)
+        return self.done("Brought back, here and in every save.")
 
     @action(Role.REVIEWER)
     def approve(self) -> HttpResponseBase:
-        edits = self._edits()
+        edits = self._edits().valid()
         review.approve_memory(self.ref, self.presence.key, seen=self.number("seen"), edits=edits)
         self.record("edited and approved a memory" if edits else "approved a memory", self.subject)
         return self.done("Approved the memory.", next_to_review(self, after=self.presence))
@@ -99,5 +103,20 @@ class MemoryPage(GamePage):
     def _telling(self) -> Context:
         return {"memory_id": self.presence.key, "knowers": [knower["npc"] for knower in self.knowers]}
 
-    def _edits(self) -> Context:
-        return self.sent(MemoryForm, initial=form_values(self.presence.version)).valid()
+    def _edits(self) -> MemoryForm:
+        return self.sent(MemoryForm, initial=form_values(self.presence.version))
+
+
+class NewMemoryPage(GamePage):
+    needs = Role.REVIEWER
+    template = "dashboard/games/new_memory.html"
+    tab = "journal"
+
+    def context(self) -> Context:
+        return super().context() | {"edits": self.form(NewMemoryForm)}
+
+    @action(Role.REVIEWER)
+    def add_memory(self) -> HttpResponseBase:
+        [memory_id] = write_memories(self.ref, [self.sent(NewMemoryForm).valid()])["ids"]
+        self.record("added a memory", memory_subject(self.game.name, get_memory(self.game, memory_id)))
+        return self.done("Added the memory.", self.url("journal", self.game.name))

@@ -27,7 +27,7 @@ class MergePage(WorldPage):
     def context(self) -> Context:
         return {"form": self.form(MergeForm, initial=self.request.GET.dict()), "npcs": npc_ids(self.world)}
 
-    @action(Role.ADMIN, atomic=False)
+    @action(Role.ADMIN, repeatable=True)
     def preview_merge(self) -> HttpResponseBase:
         kind, alias, into = self._asked()
         return self.show(preview=preview_merge(self.world, kind, alias, into), kind=kind, alias=alias, into=into)
@@ -36,7 +36,7 @@ class MergePage(WorldPage):
     def merge(self) -> HttpResponseBase:
         kind, alias, into = self._asked()
         merge_ids(self.world, kind, alias, into)
-        subject = Subject(f"{alias} into {into}", player=into if kind == PLAYER else "")
+        subject = Subject(f"{alias} into {into}", f"{kind}s/{into}/", player=into if kind == PLAYER else "")
         self.record("merged two players" if kind == PLAYER else "merged two NPCs", subject)
         return self.done(f"{alias} and {into} are now one.", self.request.path)
 

@@ -1,29 +1,22 @@
-from itertools import pairwise
-
 from django import forms
 from django.db.models import Count, Q
-from django.http import HttpResponseBase
+from django.http import HttpResponseBase, HttpResponseRedirect
 
 from gamemem.games.revisions import GameRef
 from gamemem.gossip.facts import list_beliefs
 from gamemem.gossip.regard import read_regard, regarded_players
-from gamemem.models.games import WORLD_SCOPE
 from memoryhub.core.api.fields import Id
 from memoryhub.core.api.validation import Strict
-from memoryhub.core.errors import StaleRevision
 from memoryhub.core.identities.merges import NPC, ids_of
-from memoryhub.dashboard.audit import encounter_subject
-from memoryhub.dashboard.changes import compare
 from memoryhub.dashboard.forms import HubForm, Suggesting
 from memoryhub.dashboard.models import Role
 from memoryhub.dashboard.pages.base import Context, WorldPage, action
 from memoryhub.dashboard.paging import listing
-from memoryhub.dashboard.suggestions import game_names
+from memoryhub.dashboard.suggestions import game_names, player_ids
 from npc.models import Npc
-from npc.records.history import current_encounters, go_back, own_encounter
+from npc.records.history import current_encounters
 from npc.records.reading import find_npc
 
-SNAPSHOTS_PER_PAGE = 20
 MOST_BELIEFS, MOST_REGARDS = 200, 20
 
 
@@ -44,7 +37,19 @@ class MindFilter(HubForm):
     serializer = Mind
 
     game = Suggesting("games", label="In the game", required=False)
-    player = forms.CharField(label="With the player", required=False)
+    player = Suggesting("players", label="With the player", required=False)
+
+
+class Meeting(Mind):
+    player = Id()
+
+
+class MeetingForm(HubForm):
+    serializer = Meeting
+    prefix = "meeting"
+
+    player = Suggesting("players", label="Of the player")
+    game = Suggesting("games", label="In the game, or blank for all", required=False)
 
 
 class NpcsPage(WorldPage):
@@ -84,9 +89,17 @@ class NpcPage(WorldPage):
             "npc": self.npc,
             "other_ids": [each for each in npc_ids if each != self.npc.key],
             "filter": form,
+            "meeting": self.form(MeetingForm),
+            "players": player_ids(self.world),
             "listing": listing(self.request, met.order_by("-version_id", "id")),
             **self._mind(),
         }
+
+    @action(Role.REVIEWER, repeatable=True)
+    def open_snapshot(self) -> HttpResponseBase:
+        asked = self.sent(MeetingForm).valid()
+        scope = ("game_encounter", GameRef(self.world, asked["game"]).get().name) if "game" in asked else ("encounter",)
+        return HttpResponseRedirect(self.url(*scope, self.npc.key, asked["player"]))
 
     def _mind(self) -> Context:
         """What it believes and how it regards players, in the game that is asked for or else the newest."""
@@ -107,36 +120,3 @@ class NpcPage(WorldPage):
             "regards": [(each, read_regard(ref, self.npc.key, each)) for each in players[:MOST_REGARDS]],
             "more_regards": len(players[MOST_REGARDS:]),
         }
-
-
-class EncounterPage(WorldPage):
-    needs = Role.VIEWER
-    template = "dashboard/npcs/encounter.html"
-    section = "npcs"
-
-    def load(self) -> None:
-        self.ref = GameRef(self.world, self.kwargs.get("game", WORLD_SCOPE))
-        self.current = own_encounter(self.ref, self.kwargs["npc"], self.kwargs["player"])
-        self.title = self.current.player
-        self.crumbs = (("NPCs", self.url("npcs")), (self.current.npc, self.url("npc", self.current.npc)))
-
-    def context(self) -> Context:
-        history = self.current.ancestry().order_by("-id")
-        found = listing(self.request, history, SNAPSHOTS_PER_PAGE)
-        before = history.filter(id__lt=found.rows[-1].id).first() if found.rows else None
-        snapshots = [
-            (snapshot, compare((earlier or snapshot).content(), snapshot.content()))
-            for snapshot, earlier in pairwise([*found.rows, before])
-            if snapshot
-        ]
-        return {"current": self.current, "game": self.ref.name, "listing": found, "snapshots": snapshots}
-
-    @action(Role.REVIEWER)
-    def go_back(self) -> HttpResponseBase:
-        npc, player = self.current.npc, self.current.player
-        try:
-            saved = go_back(self.ref, npc, player, to=self.number("to"), if_revision=self.number("revision"))
-        except StaleRevision:
-            raise StaleRevision("A newer snapshot was saved after you opened the page. It is shown now.") from None
-        self.record("went back to an earlier snapshot", encounter_subject(self.ref.name, npc, player))
-        return self.done(f"The earlier snapshot now stands, as revision {saved.revision}.", self.request.path)

@@ -8,10 +8,11 @@ from django.http import HttpResponseBase
 from memoryhub.core import ids
 from memoryhub.core.api.rendering import to_json
 from memoryhub.core.errors import InvalidParams
-from memoryhub.dashboard.audit import Subject
+from memoryhub.dashboard.audit import Subject, player_subject
 from memoryhub.dashboard.forms import HubForm
 from memoryhub.dashboard.models import Role
 from memoryhub.dashboard.pages.base import Context, WorldPage, action, download
+from memoryhub.dashboard.suggestions import players_like
 from memoryhub.privacy.erasure import request_erasure
 from memoryhub.privacy.export import export_player
 
@@ -34,23 +35,26 @@ class PlayersPage(WorldPage):
 
     def context(self) -> Context:
         held: Mapping[str, object] = export_player(self.world, self.player) if self.player else {}
+        counts = [(kind.replace("_", " "), len(rows)) for kind, rows in held.items() if isinstance(rows, list)]
         return {
+            "is_unknown": not any(count for _, count in counts),
+            "look_alikes": players_like(self.world, self.player) if self.player else [],
             "form": self.form(PlayerForm),
             "erasure": self.form(ErasureForm),
             "player": self.player,
-            "counts": [(kind, len(rows)) for kind, rows in held.items() if isinstance(rows, list)],
+            "counts": counts,
         }
 
-    @action(Role.ADMIN, atomic=False)
+    @action(Role.ADMIN, repeatable=True)
     def look_up(self) -> HttpResponseBase:
         self._read_player()
         return self.show()
 
-    @action(Role.ADMIN, atomic=False)
+    @action(Role.ADMIN, repeatable=True)
     def export(self) -> HttpResponseBase:
         self._read_player()
         content = to_json(export_player(self.world, self.player))
-        self.record("exported a player", Subject(self.player, self.player))
+        self.record("exported a player", player_subject(self.player))
         return download([content], f"{self.world.name}-{self.player}.json", "application/json")
 
     @action(Role.ADMIN)
@@ -59,7 +63,7 @@ class PlayersPage(WorldPage):
         if self.sent(ErasureForm).valid()["again"] != self.player:
             raise InvalidParams.of({"again": "The two ids differ, so nobody was erased."})
         job = request_erasure(self.world, self.player)
-        self.record("erased a player", f"job {job.pk}")
+        self.record("erased a player", Subject("its job", f"jobs/{job.pk}/"))
         return self.done("The player is being erased.", self.url("job", job.pk))
 
     def _read_player(self) -> None:

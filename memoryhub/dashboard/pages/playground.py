@@ -10,10 +10,9 @@ from memoryhub.dashboard.explanations import explain
 from memoryhub.dashboard.forms import HubForm, Lines, Prose, Suggesting
 from memoryhub.dashboard.models import Role
 from memoryhub.dashboard.pages.base import Context, WorldPage
-from memoryhub.dashboard.suggestions import MOST_SUGGESTED, game_names, npc_ids
+from memoryhub.dashboard.suggestions import game_names, npc_ids, player_ids, refuse_misspelt_npc
 from npc.context.serializers import ContextRequest
 from npc.context.services import DEFAULT_TOKENS, build_context
-from npc.records.history import current_encounters
 
 STRATEGIES = ("ranked", "seeds")
 
@@ -52,11 +51,10 @@ class PlaygroundPage(WorldPage):
     section = "playground"
 
     def context(self) -> Context:
-        met = current_encounters(self.world).order_by("-id").values_list("version__player", flat=True)
         suggestions = {
             "games": game_names(self.world),
             "npcs": npc_ids(self.world),
-            "players": sorted(set(met[:MOST_SUGGESTED])),
+            "players": player_ids(self.world),
         }
         asked = self._ask() if "text" in self.request.GET else {}
         initial = {"game": next(iter(suggestions["games"]), ""), **self.request.GET.dict()}
@@ -66,6 +64,7 @@ class PlaygroundPage(WorldPage):
         form = self.sent(PlaygroundForm)
         try:
             request = form.valid()
+            refuse_misspelt_npc(self.world, "npc", request.get("npc"))
             ref = GameRef(self.world, form.cleaned_data["game"])
             replies = {name: build_context(ref, {**request, "strategy": name}) for name in STRATEGIES}
         except InvalidParams as error:

@@ -4,20 +4,19 @@ from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpResponseBase, HttpResponseRedirect
 
 from gamemem.games.revisions import GameRef
 from gamemem.journal.review import approve_memory, proposed_memories, reject_memory
 from gamemem.models import MemoryPresence
-from memoryhub.core.errors import HubError, InvalidParams
-from memoryhub.dashboard.audit import encounter_subject, memory_subject
+from memoryhub.core.errors import HubError
+from memoryhub.dashboard.audit import memory_subject, proposal_subject
 from memoryhub.dashboard.changes import compare
 from memoryhub.dashboard.forms import ReasonForm
 from memoryhub.dashboard.models import Role
 from memoryhub.dashboard.pages.base import Context, WorldPage, action
-from memoryhub.dashboard.paging import PAGE_SIZE, listing, rough_count
+from memoryhub.dashboard.paging import listing, rough_count
 from npc.models import Proposal
 from npc.proposals import services
 from npc.proposals.queue import standing_snapshots, waiting_proposals
@@ -67,29 +66,20 @@ class QueuePage(ReviewPage):
 
     def _decide(self, verb: str, decide: Callable[[Any], None]) -> HttpResponseBase:
         """One that cannot be decided stays in the queue, and does not hold up the others."""
-        chosen = set(self.request.POST.getlist("chosen"))
-        rows, problems = self._among_waiting(chosen), []
+        (rows, gone), problems = self.ticked(self.waiting()), []
         for row in rows:
             try:
                 decide(row)
             except HubError as error:
                 problems.append(error.message)
         if decided := len(rows) - len(problems):
-            messages.success(self.request, f"{verb} {decided}.")
+            self.say(messages.SUCCESS, f"{verb} {decided}.")
         if problems:
             shown = " ".join(problems[:MOST_PROBLEMS_SHOWN])
-            messages.warning(self.request, f"{len(problems)} left for you to open one by one. {shown}")
-        if gone := len(chosen) - len(rows):
-            messages.warning(self.request, f"{gone} had been changed or decided since you opened the list.")
+            self.say(messages.WARNING, f"{len(problems)} left for you to open one by one. {shown}")
+        if gone:
+            self.say(messages.WARNING, f"{gone} had been changed or decided since you opened the list.")
         return HttpResponseRedirect(self.request.path)
-
-    def _among_waiting(self, chosen: set[str]) -> list[Any]:
-        try:
-            if 0 < len(chosen) <= PAGE_SIZE:
-                return list(self.waiting().filter(pk__in=chosen))
-        except (ValueError, OverflowError, ValidationError):
-            pass
-        raise InvalidParams(f"Tick 1 to {PAGE_SIZE} proposals of the list first.")
 
 
 class EncounterQueuePage(QueuePage):
@@ -114,11 +104,11 @@ class EncounterQueuePage(QueuePage):
 
     def approve_one(self, row: Proposal) -> None:
         services.approve(row, by=self.user.get_username())
-        self.record("approved an encounter", encounter_subject(row.game.name, row.npc, row.player))
+        self.record("approved an encounter", proposal_subject(row))
 
     def reject_one(self, row: Proposal, reason: str) -> None:
         services.reject(row, by=self.user.get_username(), reason=reason)
-        self.record("rejected an encounter", encounter_subject(row.game.name, row.npc, row.player), reason)
+        self.record("rejected an encounter", proposal_subject(row), reason)
 
 
 class MemoryQueuePage(QueuePage):

@@ -8,7 +8,8 @@ from gamemem.saves import services as saves
 from gamemem.saves.services import restore_game
 from gamemem.saves.views import ForkRequest
 from memoryhub.core import ids
-from memoryhub.core.errors import InvalidParams
+from memoryhub.core.errors import Conflict, InvalidParams
+from memoryhub.dashboard.audit import Subject, game_subject
 from memoryhub.dashboard.forms import HubForm
 from memoryhub.dashboard.models import Role
 from memoryhub.dashboard.pages.base import Context, action
@@ -17,7 +18,8 @@ from memoryhub.dashboard.paging import listing
 
 
 class SaveForm(HubForm):
-    name = forms.CharField(help_text="A save of the same name is overwritten.")
+    name = forms.CharField()
+    overwrite = forms.BooleanField(required=False, label="Overwrite a save of this name")
 
 
 class ForkForm(HubForm):
@@ -50,29 +52,32 @@ class SavesPage(GamePage):
 
     @action(Role.ADMIN)
     def save(self) -> HttpResponseBase:
-        name = ids.ID.check("name", self.sent(SaveForm).valid()["name"])
+        given = self.sent(SaveForm).valid()
+        name = ids.ID.check("name", given["name"])
+        if not given["overwrite"] and self.game.saves.filter(name=name).exists():
+            raise Conflict(f"There is already a save {name}.", {"overwrite": "Tick this to replace it for good."})
         saves.save_game(self.ref, name)
-        self.record("saved a game", f"{self.game.name} as {name}")
+        self.record("saved a game", self._subject(f"{self.game.name} as {name}"))
         return self.done(f"Saved as {name}.")
 
     @action(Role.ADMIN)
     def restore(self) -> HttpResponseBase:
         name = self.named("save")
         game = restore_game(self.ref, name)
-        self.record("restored a game", f"{game.name} to {name}")
+        self.record("restored a game", self._subject(f"{game.name} to {name}"))
         return self.done(f"Restored {name}. The game is now on timeline {game.timeline}.")
 
     @action(Role.ADMIN)
     def delete_save(self) -> HttpResponseBase:
         name = self.named("save")
         saves.delete_save(self.ref, name)
-        self.record("deleted a save", f"{name} of {self.game.name}")
+        self.record("deleted a save", self._subject(f"{name} of {self.game.name}"))
         return self.done(f"Deleted the save {name}.")
 
     @action(Role.ADMIN)
     def fork(self) -> HttpResponseBase:
         fork = saves.fork_game(self.ref, **self.sent(ForkForm).valid())
-        self.record("forked a game", f"{self.game.name} into {fork.name}")
+        self.record("forked a game", game_subject(fork.name, f"{self.game.name} into {fork.name}"))
         return self.done(f"This is {fork.name}, forked from {self.game.name}.", self.url("journal", fork.name))
 
     @action(Role.ADMIN)
@@ -82,3 +87,6 @@ class SavesPage(GamePage):
         delete_game(self.ref)
         self.record("deleted a game", self.game.name)
         return self.done(f"Deleted {self.game.name}. Its forks are untouched.", self.url("games"))
+
+    def _subject(self, text: str) -> Subject:
+        return game_subject(self.game.name, text, "saves")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django import forms
-from django.db.models import F, Window
+from django.db.models import Count, F, Window
 from django.db.models.functions import RowNumber
 
 from feedback.models import Feedback, Trajectory
@@ -45,12 +45,20 @@ class SearchPage(WorldPage):
         given = form.valid()
         among = given["among"] or "memories"
         found = _search(SCOPES[among](self.world), given["q"]) if given["q"] else {}
-        return {"filter": form, "asked": given["q"], "among": among, **found}
+        return {
+            "filter": form,
+            "asked": given["q"],
+            "among": among,
+            "most_texts": MOST_TEXTS,
+            "most_rows": MOST_ROWS_PER_TEXT,
+            **found,
+        }
 
 
 def _search(scope: Scope[Any], text: str) -> Context:
     matches = match_texts(scope, text, MOST_TEXTS)
     place = Window(RowNumber(), partition_by=F(scope.hash_field), order_by="-pk")
-    rows = scope.saying(matches.similarities).annotate(said=F(scope.hash_field), place=place)
+    copies = Window(Count("pk"), partition_by=F(scope.hash_field))
+    rows = scope.saying(matches.similarities).annotate(said=F(scope.hash_field), place=place, copies=copies)
     hits = [Hit(row, matches.similarities[row.said]) for row in rows.filter(place__lte=MOST_ROWS_PER_TEXT)]
     return {"hits": sorted(hits, key=lambda hit: (-hit.similarity, -hit.row.pk)), "pending": matches.pending}

@@ -1,23 +1,31 @@
 """Making a world, and changing its settings."""
 
+import json
 from copy import copy
 
 from django import forms
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse
 
+from gamemem.bank.services import overfull_banks, trim_bank
+from gamemem.games.revisions import GameRef, changing
 from memoryhub.core.api.fields import Items, Text
 from memoryhub.core.api.validation import Strict, validate
-from memoryhub.core.errors import Conflict, HubError
+from memoryhub.core.errors import Conflict, Forbidden, InvalidParams
 from memoryhub.core.limits import MAX_NAME
 from memoryhub.core.models import World
+from memoryhub.core.transactions import write_transaction
 from memoryhub.core.worlds import ensure_world
 from memoryhub.dashboard import audit
-from memoryhub.dashboard.forms import HubForm, Lines, require_valid
+from memoryhub.dashboard.editing import EditForm
+from memoryhub.dashboard.forms import HubForm, Lines
 from memoryhub.dashboard.models import Role
 from memoryhub.dashboard.pages.base import Context, Page, WorldPage, action
+from memoryhub.privacy.worlds import delete_world
+from memoryhub.search.vectors import hash_text
 
 MOST_DOMAINS = 50
+MOST_GAMES_SHOWN = 50
 
 
 class NewWorldForm(HubForm):
@@ -30,7 +38,7 @@ class Domains(Strict):
     feedback_domains = Items(Text(MAX_NAME), max_length=MOST_DOMAINS)
 
 
-class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
+class SettingsForm(EditForm, forms.ModelForm):  # type: ignore[type-arg]
     feedback_domains = Lines(6, help_text="What the Follow-up form offers as improved or worsened, one to a line.")
 
     class Meta:
@@ -42,6 +50,10 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
         return list(dict.fromkeys(self.cleaned_data["feedback_domains"]))
 
 
+class DeletionForm(HubForm):
+    again = forms.CharField(label="Type the world's name to confirm")
+
+
 class NewWorldPage(Page):
     template = "dashboard/new_world.html"
     title = "New world"
@@ -50,14 +62,13 @@ class NewWorldPage(Page):
         return {"form": self.form(NewWorldForm)}
 
     def post(self, request: HttpRequest) -> HttpResponseBase:
-        try:
-            name = self.sent(NewWorldForm).valid()["world"]
-            if World.objects.filter(name=name).exists():
-                raise Conflict(f"There is already a world {name!r}.")
-            audit.record(ensure_world(name), self.user.get_username(), "made the world", audit.Subject())
-        except HubError as error:
-            self.complain(error)
-            return self.show(error.status)
+        return self.once(self._make, write_transaction())
+
+    def _make(self) -> HttpResponseBase:
+        name = self.sent(NewWorldForm).valid()["world"]
+        if World.objects.filter(name=name).exists():
+            raise Conflict(f"There is already a world {name!r}.")
+        audit.record(ensure_world(name), self.user.get_username(), "made the world", audit.Subject())
         return self.done(f"Made {name}. A game needs a key to reach it.", reverse("admin:keys", args=[name]))
 
 
@@ -65,19 +76,54 @@ class SettingsPage(WorldPage):
     template = "dashboard/settings.html"
     title = "Settings"
     section = "settings"
+    losses: Context = {}
 
     def context(self) -> Context:
         staff = self.world.memberships.select_related("user").order_by("-role", "user__username")
-        return {"form": self.form(SettingsForm, instance=self.world), "staff": staff}
+        form = self.form(SettingsForm, instance=self.world)
+        return {"form": form, "staff": staff, "deletion": self.form(DeletionForm), **self.losses}
 
     @action(Role.ADMIN)
     def save(self) -> HttpResponseBase:
         form = self.sent(SettingsForm, instance=copy(self.world))
-        require_valid(form)
-        validate(Domains, {"feedback_domains": form.cleaned_data["feedback_domains"]})
-        if not form.changed_data:
+        validate(Domains, {"feedback_domains": form.valid()["feedback_domains"]})
+        if not (changes := form.changes()):
             return self.done("Nothing was changed.")
-        World.objects.filter(pk=self.world.pk).update(**{name: form.cleaned_data[name] for name in form.changed_data})
-        changes = (f"{name}: {form.initial[name]} to {form.cleaned_data[name]}" for name in form.changed_data)
-        self.record("changed settings", note="; ".join(changes))
-        return self.done("Saved. The settings apply from the next request.")
+        World.objects.filter(pk=self.world.pk).update(**changes)
+        removed = self._trim_banks(form.instance) if {"basic_size", "channel_size"} & set(changes) else ""
+        notes = (f"{form[name].label}: {_said(form.initial[name])} to {_said(new)}." for name, new in changes.items())
+        self.record("changed settings", audit.Subject("Settings", "settings/"), " ".join(notes) + removed)
+        return self.done(f"Saved. The settings apply from the next request.{removed}")
+
+    @action(Role.ADMIN, atomic=False)
+    def delete_world(self) -> HttpResponseBase:
+        if not self.user.is_superuser:
+            raise Forbidden("Only a superuser can delete a world.")
+        if self.sent(DeletionForm).valid()["again"] != self.world.name:
+            raise InvalidParams.of({"again": f"Type {self.world.name} to delete it."})
+        delete_world(self.world)
+        return self.done(f"Deleted the world {self.world.name}.", reverse("admin:index"))
+
+    def _trim_banks(self, resized: World) -> str:
+        """Only once the user has seen what goes."""
+        overfull = overfull_banks(resized)
+        if not overfull:
+            return ""
+        count, digest = sum(map(len, overfull.values())), hash_text(json.dumps(overfull))
+        if self.request.POST.get("losses_seen") != digest:
+            shown = list(overfull.items())
+            self.losses = {
+                "losses": shown[:MOST_GAMES_SHOWN],
+                "more_games": len(shown[MOST_GAMES_SHOWN:]),
+                "count": count,
+                "losses_seen": digest,
+            }
+            raise Conflict("Nothing was saved yet. Smaller tiers would remove the entries below.")
+        for name in overfull:
+            with changing(GameRef(resized, name), create=False) as change:
+                trim_bank(change)
+        return f" Bank entries removed: {count}."
+
+
+def _said(value: object) -> str:
+    return ", ".join(value) or "none" if isinstance(value, list) else str(value)

@@ -38,11 +38,11 @@ class ForeignImport:
             thread = Thread([Message(entry.text) for entry in contents.lore])
             contents = self.contents = replace(contents, lore=[], threads=[thread])
         if contents.format == chat.FORMAT and not options.game:
-            raise InvalidParams.of({"game": "Required for a chat: name the game that it goes into (--game)."})
+            raise InvalidParams.of({"game": "Required for a chat: name the game that it goes into."})
         if options.npc and (count := len(contents.characters)) > 1:
-            raise InvalidParams.of({"npc": f"The file has {count} characters, and --npc can name only one."})
+            raise InvalidParams.of({"npc": f"The file has {count} characters, and this can name only one."})
         if options.npc and contents.threads and not contents.characters:
-            raise InvalidParams.of({"npc": "Every NPC can recall an imported journal. Leave --npc out."})
+            raise InvalidParams.of({"npc": "Every NPC can recall an imported journal. Name none."})
         if options.game and len(contents.threads) > 1:
             for thread in contents.threads:
                 ids.ID.check("game", f"{options.game}-{thread.number}")

@@ -99,7 +99,7 @@ def _note_missing_books(tables: Tables) -> None:
     for row in tables["characters"]:
         for url in row["loreBookUrls"].items():
             if url.text() not in included:
-                url.skip("A lorebook behind a URL is not fetched. Download it, and import it with --npc.")
+                url.skip("A lorebook behind a URL is not fetched. Download it, and import it for that NPC.")
 
 
 def _pieces(text: str, names: Names) -> list[str]:

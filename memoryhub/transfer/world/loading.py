@@ -17,7 +17,7 @@ from memoryhub.transfer.world.checking import CheckedExport
 class WorldImport:
     def __init__(self, export: WorldExport, options: Options) -> None:
         if options.npc or options.game:
-            raise InvalidParams("An export names its own NPCs and games. Leave --npc and --game out.")
+            raise InvalidParams("An export names its own NPCs and games. Name neither an NPC nor a game for it.")
         self._dry_run = options.dry_run
         self._export = CheckedExport(export)
         self.steps = self._export.streamed_lines

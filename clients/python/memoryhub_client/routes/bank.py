@@ -46,8 +46,16 @@ class BankRoutes(Routes):
     def clear_bank(self, game: str, *, timeline: int | None = None) -> None:
         self._write("DELETE", ("games", game, "bank"), timeline=timeline)
 
-    def preview_bleed(self, game: str, *, max_bleed: int = 7) -> Bled:
-        return cast(Bled, self._ask(("games", game, "bleed"), {"max_bleed": max_bleed}))
+    def delete_basic(self, game: str, label: str, *, everywhere: bool = False, timeline: int | None = None) -> None:
+        self._write("DELETE", ("games", game, "basic"), label=label, everywhere=everywhere, timeline=timeline)
+
+    def delete_channel(self, game: str, label: str, *, everywhere: bool = False, timeline: int | None = None) -> None:
+        self._write("DELETE", ("games", game, "channel"), label=label, everywhere=everywhere, timeline=timeline)
+
+    def preview_bleed(self, game: str, *, max_bleed: int = 7, target: str | None = None) -> Bled:
+        """With `target`, it also tells what would be `evicted` there, and what `left_out`."""
+        into = {"target": target, "preview": True} if target else {}
+        return cast(Bled, self._ask(("games", game, "bleed"), {"max_bleed": max_bleed, **into}))
 
     def bleed(self, game: str, target: str, *, max_bleed: int = 7, timeline: int | None = None) -> str:
         """Sends echoes of the basic tier, villains first, into `target`. Returns the job's id."""

@@ -50,6 +50,10 @@ class FeedbackRoutes(Routes):
     def list_feedback(self, *, episode_id: str | None = None, player: str | None = None) -> Iterator[FeedbackReply]:
         return self._list(("feedback",), episode_id=episode_id, player=player)
 
+    def delete_feedback(self, answer: str) -> None:
+        """By its `id`."""
+        self._write("DELETE", ("feedback", answer))
+
     def query_feedback(self, text: str, *, n_results: int = 3, player: str | None = None) -> FoundAnswers:
         body = {"text": text, "n_results": n_results, "player": player}
         return cast(FoundAnswers, self._ask(("feedback", "query"), body))

@@ -1,9 +1,11 @@
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 from typing import Unpack, cast
 
 from memoryhub_client.arguments import ContextOptions, MemoryChanges, Message, NewMemory, RecallOptions
 from memoryhub_client.replies import Context, Memory, Recall, Written
 from memoryhub_client.routes.base import Routes, with_ids
+from memoryhub_client.schema_types import WorldMemory
 
 
 class JournalRoutes(Routes):
@@ -16,14 +18,35 @@ class JournalRoutes(Routes):
         """In journal order."""
         return self._list(("games", game, "memories"))
 
+    def find_memories(
+        self,
+        *,
+        author: str | None = None,
+        about: str | None = None,
+        game: str | None = None,
+        q: str | None = None,
+        since: date | str | None = None,
+        proposed: bool | None = None,
+    ) -> Iterator[WorldMemory]:
+        """Across the world's games, newest first. `q` is words in any order."""
+        time = since.isoformat() if isinstance(since, date) else since
+        return self._list(("memories",), author=author, about=about, game=game, q=q, since=time, proposed=proposed)
+
     def get_memory(self, game: str, memory: str) -> Memory:
         return cast(Memory, self._get(("games", game, "memories", memory)))
 
     def correct_memory(
-        self, game: str, memory: str, *, timeline: int | None = None, **changes: Unpack[MemoryChanges]
+        self,
+        game: str,
+        memory: str,
+        *,
+        everywhere: bool = False,
+        timeline: int | None = None,
+        **changes: Unpack[MemoryChanges],
     ) -> Memory:
-        """`None` clears a field."""
-        return cast(Memory, self._write("PATCH", ("games", game, "memories", memory), changes, timeline=timeline))
+        """`None` clears a field. `everywhere` sets the same fields in every save too."""
+        path = ("games", game, "memories", memory)
+        return cast(Memory, self._write("PATCH", path, changes, everywhere=everywhere or None, timeline=timeline))
 
     def retract_memory(self, game: str, memory: str, *, everywhere: bool = False, timeline: int | None = None) -> None:
         """`everywhere` retracts it from every save too."""

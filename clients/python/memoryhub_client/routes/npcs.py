@@ -23,6 +23,10 @@ class NpcRoutes(Routes):
         """Replaces the whole public record."""
         return cast(Persona, self._write("PUT", ("npcs", npc), record, if_revision))
 
+    def delete_persona(self, npc: str) -> None:
+        """Its encounters, memories and lore stay."""
+        self._write("DELETE", ("npcs", npc))
+
     def merge_npc(self, npc: str, into: str) -> Merged:
         """From now on either id reads and writes the same knowledge. It cannot be undone."""
         return cast(Merged, self._write("POST", ("npcs", npc, "merge"), {"into": into}))
@@ -44,6 +48,12 @@ class NpcRoutes(Routes):
         path = _npc_path(game, npc, "players", player)
         return cast(Encounter | Proposed, self._write("PUT", path, record, if_revision, timeline=timeline))
 
+    def delete_encounter(
+        self, npc: str, player: str, *, game: str | None = None, everywhere: bool = False, timeline: int | None = None
+    ) -> None:
+        """With its history. `everywhere` removes it from every save of the game too."""
+        self._write("DELETE", _npc_path(game, npc, "players", player), everywhere=everywhere, timeline=timeline)
+
     def encounter_history(self, npc: str, player: str, *, game: str | None = None) -> Iterator[Encounter]:
         """Earlier snapshots, newest first."""
         return self._list(_npc_path(game, npc, "players", player, "history"))
@@ -54,6 +64,17 @@ class NpcRoutes(Routes):
 
     def get_proposal(self, proposal: str) -> Proposal:
         return cast(Proposal, self._get(("proposals", proposal)))
+
+    def list_proposals(self, *, status: str | None = None) -> Iterator[Proposal]:
+        """Oldest first."""
+        return self._list(("proposals",), status=status)
+
+    def approve_proposal(self, proposal: str, *, replace_newer: bool = False) -> Proposal:
+        """Raises `StaleRevision` if a newer snapshot has overtaken it, unless `replace_newer` is set."""
+        return cast(Proposal, self._write("POST", ("proposals", proposal, "approve"), {"replace_newer": replace_newer}))
+
+    def reject_proposal(self, proposal: str, reason: str) -> Proposal:
+        return cast(Proposal, self._write("POST", ("proposals", proposal, "reject"), {"reason": reason}))
 
     def save_checkpoint(self, kind: CheckpointKind, key: str, summary: str, **lists: Unpack[CheckpointLists]) -> Saved:
         """Through the bridge for games that were built on Engram."""

@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from memoryhub.core import keys
+from memoryhub.core.activity import command_changed_key
 from memoryhub.core.commands import HubCommand, migrate
 from memoryhub.core.models import ApiKey
 
@@ -24,9 +25,12 @@ class Command(HubCommand):
         migrate()
         if action == "create":
             token = keys.create_key(worlds=options["world"], read_only=options["read_only"], name=options["name"])
+            command_changed_key.send(None, key=ApiKey.objects.get(token_hash=keys.hash_token(token)), did="made a key")
             self.stdout.write(token)
         elif action == "revoke":
-            self.stdout.write(f"Revoked {keys.revoke_key(options['key']).public_id}.")
+            key = keys.revoke_key(options["key"])
+            command_changed_key.send(None, key=key, did="revoked a key")
+            self.stdout.write(f"Revoked {key.public_id}.")
         else:
             for key in ApiKey.objects.prefetch_related("worlds").order_by("pk"):
                 self.stdout.write(_describe(key))

@@ -22,7 +22,21 @@ document.addEventListener("submit", (event) => {
     event.preventDefault();
     showPreview(event.target, event.submitter);
   }
+  if (!event.defaultPrevented && event.target.method === "post") ignoreSecondClick(event);
 });
+
+// The server acts once anyway, but a browser shows only the last reply, and a new key's token is in the first.
+const sentAt = new WeakMap();
+function ignoreSecondClick(event) {
+  if (event.timeStamp - sentAt.get(event.submitter ?? event.target) < 2000) event.preventDefault();
+  else sentAt.set(event.submitter ?? event.target, event.timeStamp);
+}
+
+// On a phone a table's rows are stacked, and each cell is named after its column.
+for (const table of document.querySelectorAll(".hub table")) {
+  const headings = [...(table.tHead?.rows[0].cells ?? [])].map((cell) => cell.firstChild?.textContent.trim() ?? "");
+  for (const cell of table.querySelectorAll("td")) cell.dataset.heading = headings[cell.cellIndex] ?? "";
+}
 
 document.addEventListener("input", ({ target }) => {
   target.form?.querySelector("#preview")?.replaceChildren();
