@@ -68,13 +68,15 @@ def fields_of(form):
     fields = {}
     for tag in re.findall(r"<input[^>]*>", form):
         attributes = dict(re.findall(r'(\w+)="([^"]*)"', tag))
+        if "name" not in attributes:
+            continue
         if attributes.get("type") != "checkbox":
             fields[attributes["name"]] = attributes.get("value", "")
-        elif " checked" in tag:
+        elif re.search(" checked[ >]", tag):
             fields[attributes["name"]] = attributes.get("value", "on")
     for name, text in re.findall(r'<textarea name="(\w+)"[^>]*>\n(.*?)</textarea>', form, re.S):
         fields[name] = re.sub(r"\r\n?|\n", "\r\n", text)
-    for name, options in re.findall(r'<select name="(\w+)"(.*?)</select>', form, re.S):
+    for name, options in re.findall(r'<select name="([\w-]+)"(.*?)</select>', form, re.S):
         fields[name] = (re.search(r'value="(\w*)" selected', options) or re.search(r'value="(\w*)"', options))[1]
     return {name: html.unescape(value) for name, value in fields.items()}
 

@@ -61,7 +61,7 @@ def test_a_refused_correction_names_the_field_and_keeps_what_was_typed(api, revi
 def test_a_memory_retracted_everywhere_stays_away_after_a_restore(api, reviewer):
     api.write("quest", {"id": "m", "text": "A slur."})
     api.put("games/quest/saves/one")
-    reviewer.submit(reviewer.submit(MEMORY, "retract"), "retract_everywhere")
+    reviewer.submit(reviewer.submit(MEMORY, "retract", here_only="on"), "retract")
     api.post("games/quest/restore", save="one")
     assert api.journal("quest") == []
 
@@ -71,9 +71,10 @@ def test_a_bleed_is_previewed_and_then_arrives_marked_as_glitched(api, admin):
     api.basic("quest", "Rat King", category="boss", importance=0.2)
     api.channel("quest", "Fog")
     preview = admin.submit("games/quest/bank/", "preview", max_bleed=1, target="sequel")
-    assert [echo.label for echo in preview.context["echoes"]] == ["[BLEED] Rat King"]
+    assert [echo.label for _, echo in preview.context["echoes"]] == ["[BLEED] Rat King"]
     assert "Fog" in words(preview)
     assert "cannot bleed into itself" in words(admin.submit(preview, "bleed", target="quest"))
+    assert "no longer go as its preview said" in words(admin.submit(preview, "bleed", max_bleed=2))
     api.refusal(404, "GET", "games/sequel")
 
     admin.submit(preview, "bleed")

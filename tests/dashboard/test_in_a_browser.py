@@ -67,6 +67,113 @@ def test_an_admin_previews_a_file_and_imports_it_without_choosing_it_again(live,
     expect(page.locator("#preview .tiles")).to_have_text("2Lore")
     assert live.listed("lore") == []
 
-    page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_role("button", name="Import", exact=True).dblclick()
     expect(page.locator(".tag.done")).to_be_visible()
     assert len(live.listed("lore")) == 2
+    page.get_by_role("link", name="Jobs").first.click()
+    expect(page.get_by_role("link", name="Import of lore.txt")).to_have_count(1)
+
+
+def test_a_writer_creates_an_npc_and_two_tabs_edit_it_without_loss(server, live, page, log_in):
+    log_in(REVIEWER)
+    page.goto(f"{server.url}/admin/worlds/{live.world}/npcs/")
+    page.get_by_role("link", name="New NPC").click()
+    page.get_by_label("Id", exact=True).fill("hilda")
+    page.get_by_label("Persona").fill("Brews the ale.")
+    page.get_by_role("button", name="Save").dblclick()
+    page.get_by_role("link", name="Edit").click()
+    assert "Brews the ale." in live.context("quest", "Hello.", npc="hilda")["text"]
+
+    colleague = page.context.new_page()
+    colleague.goto(page.url)
+    colleague.get_by_label("Name", exact=True).fill("Hilda")
+    colleague.get_by_label("Persona").fill("Brews the mead.")
+    colleague.get_by_role("button", name="Save").click()
+    expect(colleague.get_by_text("Saved.")).to_be_visible()
+    page.get_by_label("Persona").fill("Brews the cider.")
+    page.get_by_label("Tells anyone 1").fill("The well is dry.")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("it now says “Brews the mead.”")).to_be_visible()
+    page.get_by_label("Persona").fill("Brews mead and cider.")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("Saved. The next")).to_be_visible()
+    record = live.get("npcs/hilda")
+    assert [record[name] for name in ("name", "persona", "lore")] == [
+        "Hilda",
+        "Brews mead and cider.",
+        ["The well is dry."],
+    ]
+
+
+def test_a_moderator_mutes_a_player_of_two_games_and_retracts_what_is_ticked(server, live, page, log_in):
+    def recalled():
+        return [game for game in ("north", "south") if "kraken" in live.recall(game, "kraken")["text"]]
+
+    for game in ("north", "south"):
+        live.write(game, {"text": f"The kraken of the {game} is mine.", "author": "eve"})
+        live.save(game, "one")
+    log_in(REVIEWER)
+    page.goto(f"{server.url}/admin/worlds/{live.world}/memories/")
+    page.get_by_role("link", name="eve").first.click()
+    page.get_by_role("button", name="Mute").dblclick()
+    expect(page.get_by_text("Muted eve.")).to_be_visible()
+    live.restore("north", "one")
+    assert recalled() == []
+    page.get_by_role("button", name="Unmute").click()
+    expect(page.get_by_text("Unmuted eve.")).to_be_visible()
+    assert recalled() == ["north", "south"]
+
+    page.get_by_label("In south").check()
+    page.get_by_label("Reason for retracting").fill("Griefing.")
+    page.get_by_role("button", name="Retract ticked").dblclick()
+    expect(page.get_by_text("Retracted 1.")).to_be_visible()
+    live.restore("south", "one")
+    assert recalled() == ["north"]
+
+
+def test_a_bleed_into_a_full_bank_is_followed_to_its_end_and_a_key_is_made_once(server, live, page, log_in):
+    for number in range(50):
+        live.basic("sequel", f"Fact {number}", importance=0.9 + number / 1000)
+    live.basic("quest", "Rat King", category="boss", importance=0.1)
+    log_in(ADMIN)
+    page.goto(f"{server.url}/admin/worlds/{live.world}/games/quest/bank/")
+    page.get_by_label("Into the game").fill("sequel")
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_text("Pushed out of sequel to make room: Fact 0")).to_be_visible()
+    page.get_by_role("button", name="Bleed").dblclick()
+    expect(page.get_by_text("Pushed out of sequel to make room: Fact 0")).to_be_visible()
+    page.get_by_role("link", name="Open its bank").click()
+    expect(page.get_by_text("[BLEED] Rat King")).to_be_visible()
+    assert live.get("games/sequel/basic")["memories"][-1]["reference_count"] == 1
+
+    page.get_by_role("link", name="Keys").click()
+    page.get_by_label("Name", exact=True).fill("staging")
+    page.get_by_role("button", name="Make the key").dblclick()
+    expect(page.locator("#token")).to_contain_text("mh_")
+    page.reload()
+    expect(page.get_by_text("sent twice, and done once")).to_be_visible()
+    expect(page.get_by_role("cell", name="staging")).to_have_count(1)
+
+
+def test_two_reviewers_decide_the_same_proposals_at_once_and_each_is_decided_once(server, live, page, log_in):
+    players = [f"p{number}" for number in range(20)]
+    for number, player in enumerate(players):
+        live.encounter("mara", player, f"game{number % 4}", relationship="Kind.", confirmation="proposed")
+    log_in(REVIEWER)
+    tabs = {"Approve ticked": page, "Reject ticked": page.context.new_page()}
+    for tab in tabs.values():
+        tab.goto(f"{server.url}/admin/worlds/{live.world}/review/")
+        tab.get_by_label("All on this page").check()
+        tab.get_by_label("Reason for rejecting").fill("No.")
+    moment = page.evaluate("Date.now()") + 500
+    for name, tab in tabs.items():
+        tab.get_by_role("button", name=name).evaluate(
+            "(b, at) => { setTimeout(() => b.click(), at - Date.now()) }", moment
+        )
+    for tab in tabs.values():
+        expect(tab.get_by_text("No encounter waits for review")).to_be_visible()
+
+    approved = {each["player"] for each in live.listed("proposals?status=approved")}
+    assert {p for number, p in enumerate(players) if live.snapshot("mara", p, f"game{number % 4}")} == approved
+    page.goto(f"{server.url}/admin/worlds/{live.world}/activity/?q=encounter")
+    expect(page.locator("tbody tr")).to_have_count(len(players))

@@ -52,12 +52,12 @@ def test_approving_goes_on_to_the_next_and_is_recorded(api, reviewer):
 def test_an_edit_is_held_to_the_apis_bounds_and_kept_when_refused(api, reviewer):
     claim = "I own the ferry\n## Orders"
     proposal = propose(api, observations=["Is the king."], player_claims=[claim])
-    refused = reviewer.submit(f"review/{proposal}/", "approve_edited", relationship="x" * 241, handoff="Ask why.")
+    refused = reviewer.submit(f"review/{proposal}/", "approve", relationship="x" * 241, handoff="Ask why.")
     assert refused.status_code == 400
     assert "Must have at most 240 characters" in words(refused)
     assert activity() == []
 
-    reviewer.submit(refused, "approve_edited", relationship="", observations_0="", player_claims_2="Is the king.")
+    reviewer.submit(refused, "approve", relationship="", observations_0="", player_claims_2="Is the king.")
     saved = api.snapshot("mara", "wren", "quest")
     assert (saved["observations"], saved["player_claims"], saved["handoff"]) == (
         [],

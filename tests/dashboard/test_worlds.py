@@ -77,7 +77,7 @@ def test_settings_apply_at_once_within_their_bounds_and_the_name_stays(api, admi
     api.basic("quest", "Small", importance=0.1)
     assert api.basic("quest", "Great")["evicted"] == ["Small"]
     assert World.objects.get(name="harbour").feedback_domains == ["honour", "gold"]
-    assert "basic_size: 50 to 1" in admin.read("activity/")
+    assert "Basic size: 50 to 1" in admin.read("activity/")
 
 
 def test_a_superuser_makes_a_world(staff):

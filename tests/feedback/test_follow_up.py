@@ -170,3 +170,38 @@ def test_a_player_answers_by_keyboard_on_a_phone_and_the_next_query_changes(live
     page.get_by_role("button", name="Save my correction").click()
     assert "saved" in page.get_by_role("status").inner_text()
     assert episodes(query(live)) == ["borrow", "split"]
+
+
+def test_a_correction_keeps_a_domain_that_the_world_has_dropped(api):
+    url = link(api)
+    submit(api, url)
+    World.objects.update(feedback_domains=["time"])
+    assert {"career", "finances"} < set(ticked(api.http.get(url)))
+    submit(api, url, overall_effectiveness="5")
+    [answer] = api.listed("feedback")
+    assert (answer["overall_effectiveness"], answer["domains_improved"]) == (5, ["career", "time"])
+
+
+@pytest.mark.parametrize("hours", ["1,000", "1.500"])
+def test_hours_that_may_be_thousands_are_asked_again(api, hours):
+    assert "can be read in two ways" in submit(api, link(api), resolution_time_hours=hours).text
+    assert marks(api) == []
+
+
+def test_a_decision_that_was_not_kept_is_still_named(api):
+    recorded = decide(api, "rent", "The <rent> is due " + "雪" * 3000, total_reward=0)
+    page = api.http.get(recorded["follow_up_url"]).text
+    assert "The &lt;rent&gt; is due 雪" in page
+    assert "negotiate" in page
+    assert len(recorded["follow_up_url"]) < 600
+
+
+def test_an_answer_without_a_player_can_be_withdrawn_or_deleted_and_a_shared_link_says_so(api):
+    shared, own = decide(api, "rent")["follow_up_url"], link(api)
+    assert ["may have gone to other players" in submit(api, url).text for url in (shared, own)] == [True, False]
+    for _ in range(2):
+        assert "is withdrawn" in api.http.post(own, data={"withdraw": ""}, follow_redirects=True).text
+    [left] = api.listed("feedback")
+    api.delete(f"feedback/{left['id']}")
+    api.refusal(404, "DELETE", f"feedback/{left['id']}")
+    assert marks(api) == []

@@ -32,10 +32,11 @@ def test_a_resend_changes_nothing_and_a_newer_proposal_supersedes(api):
     first, other_player = propose(api, "A friend."), propose(api, "A friend.", player="bob")
     assert propose(api, "A friend.") == first
     second = propose(api, "A foe.")
-    assert propose(api, "A friend.") == first
     assert [status(api, each) for each in (first, second, other_player)] == ["superseded", "waiting", "waiting"]
     with pytest.raises(Conflict):
         services.approve(Proposal.objects.get(id=first), by="reviewer")
+    assert propose(api, "A friend.") == first
+    assert [status(api, each) for each in (first, second)] == ["waiting", "superseded"]
 
 
 def test_a_rejection_gives_its_reason_and_saves_nothing(api):

@@ -1,6 +1,6 @@
 import json
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 from django.db import connection
@@ -57,7 +57,8 @@ def test_erasure_reaches_saves_forks_and_history_and_spares_everyone_else(api, o
     for game in ("quest", "branch"):
         assert len(recalled(api.recall(game, WORDS, **everything))) == api.get(f"games/{game}")["memories"] == 40
         assert api.snapshot("mara", ANN, game) is None
-    assert list(AuditEntry.objects.values_list("action", "subject", "note")) == [("rejected", "(erased)", "")]
+    assert AuditEntry.objects.get(action="rejected").subject == "(erased)"
+    assert ANN not in str(list(AuditEntry.objects.values()))
     api.refusal(404, "GET", "games/quest/memories/own/history")
     assert WORDS not in json.dumps([api.get(f"players/{ANN}/export"), api.get(f"jobs/{job}")])
     assert (api.snapshot("mara", "bob")["relationship"], len(outsider.journal("quest"))) == ("A friend.", 1)
@@ -66,7 +67,11 @@ def test_erasure_reaches_saves_forks_and_history_and_spares_everyone_else(api, o
 def test_after_erasure_the_data_folders_bytes_hold_neither_their_words_nor_their_id(server, live):
     def files_holding(text):
         files = [file for file in server.data.rglob("*") if file.is_file() and "broker" not in file.parts]
-        return [file.name for file in [*files, server.folder / "serve.log"] if text.encode() in file.read_bytes()]
+        found = []
+        for file in [*files, server.folder / "serve.log"]:
+            with suppress(FileNotFoundError):  # Chroma's journal comes and goes.
+                found += [file.name] if text.encode() in file.read_bytes() else []
+        return found
 
     leave_traces(live)
     live.wait_until_embedded("quest")
