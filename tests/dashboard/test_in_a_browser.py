@@ -1,33 +1,8 @@
-import pytest
 from playwright.sync_api import expect
 
-HIRE = """
-from django.contrib.auth.models import User
-from memoryhub.core.models import World
-user = User.objects.create_user({world!r}, password="a long harbour tide", is_staff=True)
-user.memberships.create(world=World.objects.get(name={world!r}), role={role})
-"""
-REVIEWER, ADMIN = 2, 3
+from memoryhub.dashboard.models import Role
 
-
-@pytest.fixture
-def log_in(server, live, page):
-    """Ends on the home page. The test fails if a page's script does, or if its policy blocks anything."""
-    problems = []
-    page.on("pageerror", lambda error: problems.append(str(error)))
-    page.on("console", lambda message: "Content Security Policy" in message.text and problems.append(message.text))
-
-    def log_in(role):
-        hired = server.command("shell", "-c", HIRE.format(world=live.world, role=role))
-        assert hired.returncode == 0, hired.stderr
-        page.goto(server.url)
-        page.get_by_label("Username").fill(live.world)
-        page.get_by_label("Password").fill("a long harbour tide")
-        page.get_by_role("button", name="Log in").click()
-
-    expect.set_options(timeout=30_000)
-    yield log_in
-    assert problems == []
+REVIEWER, ADMIN = Role.REVIEWER, Role.ADMIN
 
 
 def test_a_reviewer_approves_an_encounter_which_the_api_serves_and_the_playground_explains(live, page, log_in):

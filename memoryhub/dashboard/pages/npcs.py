@@ -49,7 +49,7 @@ class MeetingForm(HubForm):
     prefix = "meeting"
 
     player = Suggesting("players", label="Of the player")
-    game = Suggesting("games", label="In the game, or blank for all", required=False)
+    game = Suggesting("games", label="In the game (blank: all)", required=False)
 
 
 class NpcsPage(WorldPage):
