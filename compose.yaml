@@ -3,12 +3,12 @@ x-memoryhub: &memoryhub
   build: .
   restart: unless-stopped
   volumes: [models:/home/memoryhub/models]
+  env_file: .env # Every setting in it reaches the servers and the workers.
   environment:
     MEMORYHUB_DATABASE_URL: postgres://memoryhub:${POSTGRES_PASSWORD:?set it in .env}@postgres/memoryhub
     MEMORYHUB_REDIS_URL: redis://redis:6379/0
     MEMORYHUB_CHROMA_URL: http://chroma:8000
     MEMORYHUB_SECRET_KEY: ${MEMORYHUB_SECRET_KEY:?set it in .env}
-    MEMORYHUB_PUBLIC_URL: ${MEMORYHUB_PUBLIC_URL:-}
   depends_on:
     setup: { condition: service_completed_successfully }
     redis: { condition: service_started }

@@ -1,6 +1,5 @@
 from gamemem.bank import bleed
 from gamemem.distil.services import Distilled, distil
-from gamemem.games.timelines import Bookmark
 from gamemem.journal.distil_requests import DISTIL
 from gamemem.saves import retention
 from memoryhub.celery import BULK
@@ -16,7 +15,7 @@ def bleed_into_target(job: Job) -> bleed.Bled:
 
 @runs(DISTIL)
 def distil_journal(job: Job) -> Distilled:
-    return distil(job.world, Bookmark(*job.payload["game"]))
+    return distil(job)
 
 
 @every(seconds=3600, queue=BULK)

@@ -29,3 +29,11 @@ def close_those_of_ended_threads(connection: Any, **_: Any) -> None:
             del _thread_of[wrapper]
             if wrapper.connection is not None:
                 wrapper.connection.close()
+
+
+def adapt_to_a_pooler(connection: Any, **_: Any) -> None:
+    """Receives `connection_created`. Behind PgBouncer the next statement may reach a server that lacks our cursor."""
+    if connection.vendor == "postgresql":
+        # A pooler makes up the process id that it greets with.
+        [actual] = connection.connection.execute("SELECT pg_backend_pid()").fetchone()
+        connection.settings_dict["DISABLE_SERVER_SIDE_CURSORS"] = actual != connection.connection.info.backend_pid

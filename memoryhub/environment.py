@@ -1,8 +1,10 @@
 """Reads the MEMORYHUB_* variables. A bad value stops the start and says what is allowed."""
 
+import json
 import os
 import re
 import secrets
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -41,6 +43,13 @@ def positive_number(name: str, default: int) -> int:
     return int(value)
 
 
+def json_object(name: str) -> dict[str, Any]:
+    with suppress(ValueError):
+        if isinstance(value := json.loads(text(name, "{}")), dict):
+            return value
+    raise ImproperlyConfigured(f'{name} must be a JSON object, such as {{"temperature": 0.2}}.')
+
+
 def one_of(name: str, *allowed: str) -> str:
     """The first is the default."""
     value = text(name, allowed[0]).upper()
@@ -53,7 +62,9 @@ def url(name: str, *schemes: str) -> str:
     value = text(name)
     try:
         parts = urlsplit(value)
-        valid = parts.scheme in schemes and parts.port != 0
+        # libpq takes several hosts, and tries them in turn.
+        hosts = parts.netloc.rpartition("@")[2].split(",") if "postgres" in schemes else [parts.netloc]
+        valid = parts.scheme in schemes and all(urlsplit(f"//{host}").port != 0 for host in hosts)
     except ValueError:
         valid = False
     if value and not valid:
@@ -113,6 +124,14 @@ def secret_key(folder: Path) -> str:
         if not file.read_text().strip():
             file.write_text(secrets.token_urlsafe(48))
         return file.read_text().strip()
+
+
+def redis_url(name: str) -> str:
+    """Celery would trust any certificate, unless the URL says otherwise."""
+    value = url(name, "redis", "rediss")
+    if value.startswith("rediss:") and "ssl_cert_reqs=" not in value:
+        return f"{value}{'&' if '?' in value else '?'}ssl_cert_reqs=required"
+    return value
 
 
 def database(folder: Path) -> dict[str, Any]:

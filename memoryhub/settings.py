@@ -17,7 +17,7 @@ os.environ["ANONYMIZED_TELEMETRY"] = "False"
 
 DATA_DIR = environment.data_folder()
 RUN_DIR = DATA_DIR / "run"
-REDIS_URL = environment.url("MEMORYHUB_REDIS_URL", "redis", "rediss")
+REDIS_URL = environment.redis_url("MEMORYHUB_REDIS_URL")
 CHROMA_URL = environment.url("MEMORYHUB_CHROMA_URL", "http", "https")
 MAX_MEMORIES_PER_GAME = environment.positive_number("MEMORYHUB_MAX_MEMORIES_PER_GAME", 200_000)
 RECALL_CACHE_BYTES = environment.positive_number("MEMORYHUB_RECALL_CACHE_MB", 256) * 2**20
@@ -32,6 +32,7 @@ CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 DATABASES = {"default": environment.database(DATA_DIR)}
 connection_created.connect(connections.close_those_of_ended_threads)
+connection_created.connect(connections.adapt_to_a_pooler)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 ROOT_URLCONF = "memoryhub.urls"
 TIME_ZONE = "UTC"

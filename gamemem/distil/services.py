@@ -2,46 +2,64 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator
 from itertools import accumulate
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from gamemem.distil import summaries
 from gamemem.games.revisions import GameRef, changing
 from gamemem.games.timelines import Bookmark
 from gamemem.journal.distil_requests import undistilled
-from gamemem.journal.services import append_memories, find_memories
+from gamemem.journal.services import append_memories, find_memories, journal
 from gamemem.journal.versions import first_version
 from gamemem.knowledge.viewer import viewer_of
 from gamemem.knowledge.visibility import seen_by
-from gamemem.models import Game, MemoryPresence
+from gamemem.models import Game, Memory, MemoryPresence
 from memoryhub.core import llm
 from memoryhub.core.ids import EVERYONE
-from memoryhub.core.models import World
+from memoryhub.core.models import Job, World
 from memoryhub.core.transactions import write_transaction
 
 # One stretch fits the context of a small local model.
 MEMORIES_PER_STRETCH = 30
 CHARACTERS_PER_STRETCH = 8000
-PATIENCE_SECONDS = 120
+MOST_FACTS_SHOWN = 30
 
-Draft = tuple[str, list[MemoryPresence]]
+Draft = tuple[summaries.Summary, list[MemoryPresence]]
 
 
 class Distilled(TypedDict):
     ids: list[str]
+    skipped: NotRequired[list[str]]
 
 
-def distil(world: World, bookmark: Bookmark) -> Distilled:
+def distil(job: Job) -> Distilled:
     """Commits stretch by stretch, so a second run goes on where the first ended."""
-    ref, written = GameRef(world, bookmark.name), []
+    bookmark = Bookmark(*job.payload["game"])
+    ref, result = GameRef(job.world, bookmark.name), Distilled(ids=[])
     first = ref.find()
     # A game that is being played never runs out of new memories.
     end = first.last_position if first else 0
     while (game := ref.find()) and bookmark.holds_for(game) and (stretch := _next_stretch(game, end)):
-        narrator = viewer_of(world.pk, {"npc": EVERYONE, "player": EVERYONE})
-        written += _store(ref, game, stretch, list(_draft(seen_by(narrator, stretch))))
-    return Distilled(ids=written)
+        drafts, skipped = [], []
+        for shown in _by_audience(job.world, stretch):
+            try:
+                drafts += _draft(game, shown)
+            except llm.UnusableAnswer:
+                if not _failed_before(job, game):
+                    raise
+                skipped += [presence.key for presence in shown]
+        result["ids"] += _store(ref, game, stretch, drafts)
+        if skipped:
+            result.setdefault("skipped", []).extend(skipped)
+    return result
+
+
+def _failed_before(job: Job, game: Game) -> bool:
+    """Whether an earlier job, or attempt, got no usable answer at this very place. It notes that this one did not."""
+    earlier = Job.objects.filter(subject=job.subject, payload__stuck_at=game.distilled_through).exists()
+    with write_transaction():
+        Job.objects.filter(pk=job.pk).update(payload={**job.payload, "stuck_at": game.distilled_through})
+    return earlier
 
 
 def _next_stretch(game: Game, end: int) -> list[MemoryPresence]:
@@ -50,16 +68,31 @@ def _next_stretch(game: Game, end: int) -> list[MemoryPresence]:
     return waiting[: max(1, sum(length <= CHARACTERS_PER_STRETCH for length in lengths))]
 
 
-def _draft(stretch: list[MemoryPresence]) -> Iterator[Draft]:
+def _by_audience(world: World, stretch: list[MemoryPresence]) -> list[list[MemoryPresence]]:
     """The model sees one visibility at a time, so it cannot let a secret slip into a summary for others."""
     by_audience = defaultdict(list)
-    for presence in stretch:
+    for presence in seen_by(viewer_of(world.pk, {"npc": EVERYONE, "player": EVERYONE}), stretch):
         by_audience[presence.version.player, presence.version.all_witnesses].append(presence)
-    for shown in by_audience.values():
-        material = summaries.material_of([presence.version for presence in shown])
-        answer = llm.ask(summaries.INSTRUCTIONS, material, seconds=PATIENCE_SECONDS, max_tokens=2000)
-        for summary in summaries.read_summaries(answer, len(shown)):
-            yield summary.text, [shown[place] for place in summary.sources]
+    return list(by_audience.values())
+
+
+def _draft(game: Game, shown: list[MemoryPresence]) -> list[Draft]:
+    instructions = summaries.instructions_with(_facts_known_with(game, shown[0].version))
+    material = summaries.material_of([presence.version for presence in shown])
+    answer = llm.ask(instructions, material, summaries.schema_for(len(shown)))
+    return [(each, [shown[place] for place in each.sources]) for each in summaries.read_summaries(answer, len(shown))]
+
+
+def _facts_known_with(game: Game, memory: Memory) -> list[str]:
+    """The latest keys that all who know this memory know too."""
+    marked = journal(game).filter(version__fact__isnull=False).order_by("-position")[: 5 * MOST_FACTS_SHOWN]
+    narrator = viewer_of(game.world_id, {"npc": EVERYONE, "player": EVERYONE})
+    known = [
+        str(other.fact)
+        for other in (presence.version for presence in seen_by(narrator, list(marked)))
+        if other.player in (None, memory.player) and other.all_witnesses in (None, memory.all_witnesses)
+    ]
+    return list(dict.fromkeys(known))[:MOST_FACTS_SHOWN]
 
 
 def _store(ref: GameRef, as_read: Game, stretch: list[MemoryPresence], drafts: list[Draft]) -> list[str]:
@@ -71,9 +104,9 @@ def _store(ref: GameRef, as_read: Game, stretch: list[MemoryPresence], drafts: l
         present = {presence.id for presence in find_memories(game, [source.key for source in stretch]).values()}
         if game.distilled_through != as_read.distilled_through or present != {source.id for source in stretch}:
             return []
-        new = {}
-        for text, sources in drafts:
-            content = summaries.content_of(text, [s.version for s in sources], proposed=not ref.world.approve_summaries)
+        new, waits = {}, not ref.world.approve_summaries
+        for summary, sources in drafts:
+            content = summaries.content_of(summary, [s.version for s in sources], proposed=waits)
             memory = new[f"summary.{uuid.uuid4().hex}"] = first_version(ref.world.pk, content)
             memory.sources = [source.key for source in sources]
         with changing(ref) as change:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gamemem.lore.entries import Lore, Reader, distinct_terms
 from gamemem.lore.firing import KeyIndex, Scan
-from gamemem.lore.similarity import can_read, is_real, least_similarity, shares_words
+from gamemem.lore.similarity import can_read, is_real, shares_words
 from memoryhub.search import scan
 from memoryhub.search.corpus import Column
 from memoryhub.search.embedder import Embedder
@@ -120,7 +120,7 @@ class LoreIndex:
         if embedder is None or not embedded or not len(self._owners.values):
             return
         cosines = np.stack([scan.cosines(self._passages.values, scan.coarsen(vector)) for _, vector in embedded])
-        hit_queries, hit_passages = np.nonzero(cosines >= least_similarity(embedder))
+        hit_queries, hit_passages = np.nonzero(cosines >= embedder.least_similarity)
         scores = cosines[hit_queries, hit_passages]
         owners = self._owners.values[hit_passages]
         terms = {query: distinct_terms(embedded[query][0]) for query in np.unique(hit_queries).tolist()}

@@ -12,8 +12,8 @@ from memoryhub.search.embedder import Embedder
 from memoryhub.search.packing import Vectors
 from memoryhub.search.words import split_words
 
-LEAST_SIMILARITY = 0.32
-LEAST_MARGIN = 0.1
+# Of the model's least similarity.
+SHARE_AS_MARGIN = 0.3125
 SMALL_TALK = (
     "What do you think about that?",
     "Yes, I suppose that is so.",
@@ -32,14 +32,11 @@ PLAINLY_ENGLISH = frozenset("the and of with from that this his they their were"
 ONE_THOUGHT = ("The king has three daughters.", "Król ma trzy córki.", "राजा की तीन बेटियाँ हैं।")
 
 
-def least_similarity(embedder: Embedder) -> float:
-    return LEAST_SIMILARITY
-
-
 def is_real(embedder: Embedder, query: Vectors, passage: Vectors) -> bool:
     small_talk = _small_talk(embedder)
     background = np.minimum(small_talk @ query, small_talk @ passage).max()
-    return bool(query @ passage >= max(LEAST_SIMILARITY, background + LEAST_MARGIN))
+    least = embedder.least_similarity
+    return bool(query @ passage >= max(least, background + SHARE_AS_MARGIN * least))
 
 
 def can_read(embedder: Embedder, text: str) -> bool:

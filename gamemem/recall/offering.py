@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from gamemem.lore.similarity import least_similarity
 from gamemem.prompt.budget import Size
 from gamemem.prompt.layouts import Layout
 from gamemem.prompt.lines import RESTS_ON_A_CLAIM, Shown, one_line
@@ -20,7 +19,7 @@ SHARE_OF_LEAST_SIMILARITY = 0.8
 
 
 def least_cosine(search: Search) -> float:
-    return SHARE_OF_LEAST_SIMILARITY * least_similarity(search.embedder) if search.embedder else 1
+    return SHARE_OF_LEAST_SIMILARITY * search.embedder.least_similarity if search.embedder else 1
 
 
 class KnownCandidates(Candidates):

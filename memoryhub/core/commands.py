@@ -3,7 +3,7 @@
 import io
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 from django.conf import settings
@@ -64,9 +64,9 @@ def one_setup_at_a_time() -> Iterator[None]:
         with FileLock(settings.RUN_DIR / "setup.lock"):
             yield
         return
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(hashtext('memoryhub setup'))")
-        try:
-            yield
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(hashtext('memoryhub setup'))")
+    # A transaction's lock, on a connection of its own: a pooler such as PgBouncer would lose a session's.
+    with closing(connection.copy()) as holder, holder.cursor() as cursor:
+        cursor.execute("BEGIN")
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('memoryhub setup'))")
+        yield
+        cursor.execute("ROLLBACK")

@@ -2,21 +2,26 @@
 
 import re
 import time
+from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import httpx
 from django.conf import settings
 
 from memoryhub.core import strict_json
-from memoryhub.core.errors import HubError, InvalidParams
+from memoryhub.core.errors import HubError, InvalidParams, RateLimited
+from memoryhub.core.llm_answers import text_of
+from memoryhub.core.reasoning import without_reasoning
 
 MAX_REPLY_BYTES = 2**18
+# Far more than any answer needs: a reasoning model's thinking counts against it.
+MAX_TOKENS = 8192
+# Ollama gives up loading a model when its caller hangs up, and allows a load this long.
+PATIENCE_SECONDS = 300
+USUAL_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 20, 3600
 ROUTE = "/chat/completions"
-
-_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
-_FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL)
 
 
 class LlmFailed(HubError):
@@ -25,55 +30,47 @@ class LlmFailed(HubError):
     status, code = 502, "llm_failed"
 
 
+class UnusableAnswer(LlmFailed):
+    """The server is there, and the same texts may well fail again."""
+
+
+class Dialect(NamedTuple):
+    """What a server takes. It is learned from its refusals."""
+
+    cap: str | None = "max_tokens"
+    format: str | None = "json_schema"
+
+    def after_refusal(self, status: int, complaint: str) -> "Dialect | None":
+        """The next to try, if any."""
+        if self.cap == "max_tokens" and "max_tokens" in complaint and "max_completion_tokens" in complaint:
+            return self._replace(cap="max_completion_tokens")
+        if self.cap and re.search("max_(completion_)?tokens|context length", complaint):
+            return self._replace(cap=None)
+        if self.format and (status < 500 or re.search("response_format|schema|grammar", complaint)):
+            return self._replace(format="json_object" if self.format == "json_schema" else None)
+        return None
+
+
+_dialects: dict[tuple[str, str], Dialect] = {}
+
+
 def is_configured() -> bool:
     return bool(settings.LLM_URL)
 
 
-def ask(instructions: str, material: str, *, seconds: float, max_tokens: int) -> str:
-    """The model's answer, without its thinking or a code fence. Users' words go in `material` alone."""
-    body = {
-        "model": settings.LLM_MODEL,
-        "messages": [{"role": "system", "content": instructions}, {"role": "user", "content": material}],
-        # OpenAI's newer models refuse `max_tokens`; a server that knows only that one is bounded by time and size.
-        "max_completion_tokens": max_tokens,
-    }
-    try:
-        choice = strict_json.parse(_post(body, seconds))["choices"][0]
-        answer, ending = _THINKING.sub("", choice["message"]["content"]), choice.get("finish_reason")
-    except (InvalidParams, LookupError, TypeError):
-        raise LlmFailed("The LLM's reply is not a chat completion with text in it.") from None
-    if ending == "length":
-        raise LlmFailed(f"The LLM's answer was cut off at {max_tokens} tokens.")
-    fenced = _FENCED.search(answer)
-    return (fenced[1] if fenced else answer).strip()
-
-
-def list_in(answer: str) -> list[Any] | None:
-    """The JSON list that the answer is, or that it wraps in an object."""
-    try:
-        value = strict_json.parse(answer)
-    except InvalidParams:
-        return None
-    if isinstance(value, dict) and len(value) == 1:
-        [value] = value.values()
-    return value if isinstance(value, list) else None
-
-
-def _post(body: dict[str, Any], seconds: float) -> bytes:
-    deadline = time.monotonic() + seconds
-    headers = {"Authorization": f"Bearer {settings.LLM_KEY}"} if settings.LLM_KEY else {}
-    address, content = address_of(settings.LLM_URL, ROUTE), b""
-    try:
-        with _client().stream("POST", address, json=body, headers=headers, timeout=seconds) as reply:
-            if reply.status_code != httpx.codes.OK:
-                raise LlmFailed(f"The LLM at MEMORYHUB_LLM_URL answered with status {reply.status_code}.")
-            for chunk in reply.iter_bytes():
-                content += chunk
-                if len(content) > MAX_REPLY_BYTES or time.monotonic() > deadline:
-                    raise LlmFailed(f"The LLM's reply went on past {seconds:g} s or {MAX_REPLY_BYTES:,} bytes.")
-    except (httpx.HTTPError, UnicodeError) as error:
-        raise LlmFailed(f"The LLM at MEMORYHUB_LLM_URL did not answer ({type(error).__name__}).") from None
-    return content
+def ask(instructions: str, material: str, schema: Mapping[str, Any]) -> str:
+    """The model's answer, without its thinking. Users' words go in `material` alone. May raise `RateLimited`."""
+    messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
+    server = (settings.LLM_URL, settings.LLM_MODEL)
+    dialect: Dialect | None = _dialects.get(server, Dialect())
+    while dialect:
+        reply, content = _post(_body(messages, schema, dialect))
+        if reply.status_code == httpx.codes.OK:
+            _dialects[server] = dialect
+            return _answer_in(content)
+        complaint = content.decode(errors="replace")
+        dialect = dialect.after_refusal(reply.status_code, complaint) if reply.status_code in (400, 422, 500) else None
+    raise _refusal(reply, complaint)
 
 
 def address_of(endpoint: str, route: str, query: str = "") -> str:
@@ -82,6 +79,57 @@ def address_of(endpoint: str, route: str, query: str = "") -> str:
     path = parts.path.rstrip("/")
     base = path.removesuffix(ROUTE) if path else "/v1"
     return parts._replace(path=base + route, query="&".join(filter(None, (parts.query, query)))).geturl()
+
+
+def _body(messages: list[dict[str, str]], schema: Mapping[str, Any], dialect: Dialect) -> dict[str, Any]:
+    body: dict[str, Any] = {"model": settings.LLM_MODEL, "messages": messages}
+    if dialect.cap:
+        body[dialect.cap] = MAX_TOKENS
+    if dialect.format:
+        body["response_format"] = {"type": dialect.format}
+    if dialect.format == "json_schema":
+        body["response_format"]["json_schema"] = {"name": "answer", "strict": True, "schema": schema}
+    return {name: value for name, value in {**body, **settings.LLM_BODY}.items() if value is not None}
+
+
+def _answer_in(content: bytes) -> str:
+    try:
+        choice = strict_json.parse(content)["choices"][0]
+        answer, ending = text_of(choice["message"].get("content"), between_parts=""), choice.get("finish_reason")
+    except (InvalidParams, LookupError, TypeError, AttributeError):
+        raise LlmFailed("The LLM's reply is not a chat completion.") from None
+    if ending in ("length", "model_length"):
+        raise UnusableAnswer("The LLM's answer was cut off by a limit on its length.")
+    return without_reasoning(answer)
+
+
+def _refusal(reply: httpx.Response, complaint: str) -> HubError:
+    said = f"The LLM at MEMORYHUB_LLM_URL answered with status {reply.status_code}."
+    # OpenAI also says 429 to an account without credit, which no wait cures.
+    if reply.status_code == httpx.codes.TOO_MANY_REQUESTS and "insufficient_quota" not in complaint:
+        wait = reply.headers.get("Retry-After", "")
+        seconds = int(wait) if re.fullmatch("[0-9]{1,9}", wait) else USUAL_WAIT_SECONDS
+        return RateLimited(said, retry_after=min(seconds, LONGEST_WAIT_SECONDS))
+    is_about_the_texts = re.search("context|too long|filter|moderat|policy", complaint) and reply.status_code < 500
+    return UnusableAnswer(said) if is_about_the_texts else LlmFailed(said)
+
+
+def _post(body: dict[str, Any]) -> tuple[httpx.Response, bytes]:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    headers = {"Authorization": f"Bearer {settings.LLM_KEY}"} if settings.LLM_KEY else {}
+    address, content = address_of(settings.LLM_URL, ROUTE), b""
+    timeout = httpx.Timeout(PATIENCE_SECONDS, connect=10)
+    try:
+        with _client().stream("POST", address, json=body, headers=headers, timeout=timeout) as reply:
+            for chunk in reply.iter_bytes():
+                content += chunk
+                if len(content) > MAX_REPLY_BYTES or time.monotonic() > deadline:
+                    raise UnusableAnswer(f"The LLM went on past {PATIENCE_SECONDS} s or {MAX_REPLY_BYTES:,} bytes.")
+    except httpx.ReadTimeout:
+        raise UnusableAnswer(f"The LLM took longer than {PATIENCE_SECONDS} s.") from None
+    except (httpx.HTTPError, UnicodeError) as error:
+        raise LlmFailed(f"The LLM at MEMORYHUB_LLM_URL did not answer ({type(error).__name__}).") from None
+    return reply, content
 
 
 @cache

@@ -2,15 +2,19 @@
 
 import threading
 import time
+from typing import Any
 
 from django.conf import settings
 
 from memoryhub.core.errors import StorageUnavailable
 from memoryhub.search import model_files
+from memoryhub.search.calibration import Calibration
 from memoryhub.search.embedder import Embedder
 from memoryhub.search.model_files import HOW_TO_SUPPLY, ModelUnavailable
 
 LOOK_AGAIN_SECONDS = 3
+# What calibrating the default model gives. It spares each process the time, and holds on any processor.
+DEFAULT_CALIBRATION = Calibration(least_similarity=0.32, separation=0)
 
 _loading = threading.Lock()
 _loaded: dict[str, Embedder] = {}
@@ -59,8 +63,18 @@ def _explain(problem: str) -> str:
 def _load(source: str) -> Embedder:
     files = model_files.locate(source)
     try:
+        pooling: Any = files.pooling if settings.EMBEDDER_POOLING == "auto" else settings.EMBEDDER_POOLING
+        chosen = settings.QUERY_PREFIX, settings.TEXT_PREFIX
+        prefixes = chosen if any(chosen) else files.prefixes(source)
+        is_default = source == model_files.DEFAULT_MODEL and pooling is None and not any(prefixes)
+        known = DEFAULT_CALIBRATION if is_default else None
         loaded = Embedder(
-            files.onnx, files.tokenizer, window=files.window, pooling="cls" if files.pools_by_cls else "mean"
+            files.onnx,
+            files.tokenizer,
+            window=files.window,
+            pooling="mean" if known else pooling,
+            prefixes=prefixes,
+            calibration=known,
         )
         loaded.embed_query("A model that loads may still fail to run.")
     except Exception as error:  # onnxruntime's and tokenizers' errors share no narrower base.

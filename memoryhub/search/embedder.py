@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,6 +12,8 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from memoryhub.search import passages
+from memoryhub.search.calibration import CLEARLY_BETTER, PROBES, Calibration, Rows, calibrate, unit
+from memoryhub.search.model_files import weights_beside
 from memoryhub.search.packing import GRID, Vectors, snap
 from memoryhub.search.passages import Tokens
 
@@ -24,14 +27,25 @@ _IN_NO_VOCABULARY = "\N{LINEAR B SYLLABLE B008 A}"
 class Embedder:
     """One model, safe to share between threads."""
 
-    def __init__(self, model_file: Path, tokenizer_file: Path, *, window: int = 256, pooling: Pooling = "mean") -> None:
-        if pooling not in ("mean", "cls"):
+    def __init__(
+        self,
+        model_file: Path,
+        tokenizer_file: Path,
+        *,
+        window: int = 256,
+        pooling: Pooling | None = "mean",
+        prefixes: tuple[str, str] = ("", ""),
+        calibration: Calibration | None = None,
+    ) -> None:
+        """`prefixes` go before a query and before a text. Without `pooling` or `calibration`, it finds them out."""
+        if pooling not in ("mean", "cls", None):
             raise ValueError(f"Pooling must be 'mean' or 'cls', not {pooling!r}.")
-        self._pooling = pooling
         self._tokenizer = Tokenizer.from_file(str(tokenizer_file)).compile()
         self._opening, self._closing = self._special_tokens()
         self._unknown = self._tokenize(_IN_NO_VOCABULARY)
-        self._room = window - len(self._opening) - len(self._closing)
+        self._query_prefix, self._text_prefix = map(self._tokenize, prefixes)
+        prefix_length = max(len(self._query_prefix), len(self._text_prefix))
+        self._room = window - len(self._opening) - len(self._closing) - prefix_length
         if self._room < 1:
             raise ValueError(f"A window of {window} tokens leaves no room for text.")
 
@@ -42,7 +56,13 @@ class Embedder:
         outputs = [node.name for node in self._session.get_outputs()]
         self._output = "last_hidden_state" if "last_hidden_state" in outputs else outputs[0]
 
-        recipe = f"{_digest(model_file)} {_digest(tokenizer_file)} {window} {pooling} {passages.RULE} {GRID}"
+        self._pooling, self._calibration = (pooling, calibration) if calibration else self._calibrated(pooling)
+        self.least_similarity = self._calibration.least_similarity
+
+        files = [model_file, *(file for file in weights_beside(model_file) if file.is_file()), tokenizer_file]
+        recipe = f"{' '.join(map(_digest, files))} {window} {self._pooling} {passages.RULE} {GRID}"
+        if any(prefixes) or self._calibration.text_centre is not None:
+            recipe += f" {prefixes} {self._calibration.text_centre is not None and PROBES}"
         self.identity: str = hashlib.sha256(recipe.encode()).hexdigest()[:16]
 
     def embed_query(self, text: str) -> Vectors:
@@ -53,11 +73,12 @@ class Embedder:
         room = min(QUERY_TOKENS, self._room)
         if len(tokens) > room:
             tokens = tokens[: room // 2] + tokens[room // 2 - room :]
-        return self._run(tokens)
+        return self._run(self._query_prefix + tokens, self._calibration.query_centre)
 
     def embed(self, text: str) -> Vectors:
         """A vector for each passage of the text."""
-        return np.stack([self._run(tokens) for tokens in passages.split_passages(text, self._tokenize, self._room)])
+        split = passages.split_passages(text, self._tokenize, self._room)
+        return np.stack([self._run(self._text_prefix + tokens, self._calibration.text_centre) for tokens in split])
 
     def sentences_by_passage(self, text: str) -> list[range]:
         """Which of the text's sentences each vector of `embed` stands for."""
@@ -86,15 +107,39 @@ class Embedder:
         start = framed.index(bare[0])
         return framed[:start], framed[start + len(bare) :]
 
-    def _run(self, tokens: Tokens) -> Vectors:
+    def _calibrated(self, pooling: Pooling | None) -> tuple[Pooling, Calibration]:
+        output = cache(lambda prefix, text: self._output_for([*prefix, *self._tokenize(text)[: self._room]]))
+
+        def with_pooling(way: Pooling) -> Calibration:
+            return calibrate(
+                lambda text: _pooled(output(tuple(self._query_prefix), text), way),
+                lambda text: _pooled(output(tuple(self._text_prefix), text), way),
+            )
+
+        if pooling is None:
+            pooling = (
+                "cls" if with_pooling("cls").separation > CLEARLY_BETTER * with_pooling("mean").separation else "mean"
+            )
+        return pooling, with_pooling(pooling)
+
+    def _run(self, tokens: Tokens, centre: Rows | None) -> Vectors:
+        vector = _pooled(self._output_for(tokens), self._pooling)
+        if centre is not None:
+            vector = unit(vector) - centre
+        return snap(vector / (np.linalg.norm(vector) or 1.0))
+
+    def _output_for(self, tokens: Tokens) -> Rows:
         # Never a batch: a quantized model scales by its whole input, so a vector would depend on its batch-mates.
         ids = np.array([self._opening + tokens + self._closing])
         offered = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         inputs = {name: offered[name].astype(dtype) for name, dtype in self._input_types.items()}
-        vector = self._session.run([self._output], inputs)[0][0].astype(np.float64)
-        if vector.ndim == 2:  # otherwise the export has pooled already
-            vector = vector.mean(axis=0) if self._pooling == "mean" else vector[0]
-        return snap(vector / (np.linalg.norm(vector) or 1.0))
+        return np.asarray(self._session.run([self._output], inputs)[0][0], np.float64)
+
+
+def _pooled(output: Rows, pooling: Pooling | None) -> Rows:
+    if output.ndim == 1:  # The export has pooled already.
+        return output
+    return np.asarray(output[0] if pooling == "cls" else output.mean(axis=0))
 
 
 def _open_session(model_file: Path) -> Any:

@@ -1,19 +1,25 @@
 """Finds the embedding model on disk, or downloads it."""
 
 import json
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+PINNED_REVISIONS = {DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
 # In order of preference: the quantized one is four times faster, and recalls as well.
 ONNX_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 TOKENIZER_FILE = "tokenizer.json"
 WINDOW_FILE = "sentence_bert_config.json"
 POOLING_FILE = "1_Pooling/config.json"
+PROMPTS_FILE = "config_sentence_transformers.json"
+MODEL_FILE = "config.json"
 DEFAULT_WINDOW = 256
+# The E5 models were trained with these, and no file of theirs says so.
+E5_PREFIXES = ("query: ", "passage: ")
 
 HOW_TO_SUPPLY = (
     "Run `memoryhub fetch_model` with access to huggingface.co, "
@@ -36,16 +42,35 @@ class ModelFiles:
 
     @property
     def window(self) -> int:
-        return min(DEFAULT_WINDOW, self._config(WINDOW_FILE).get("max_seq_length", DEFAULT_WINDOW))
+        return min(DEFAULT_WINDOW, int(self._config(WINDOW_FILE).get("max_seq_length") or DEFAULT_WINDOW))
 
     @property
-    def pools_by_cls(self) -> bool:
-        return bool(self._config(POOLING_FILE).get("pooling_mode_cls_token"))
+    def pooling(self) -> Literal["mean", "cls"] | None:
+        """None if no file names it."""
+        modes = [
+            name for name, is_on in self._config(POOLING_FILE).items() if name.startswith("pooling_mode_") and is_on
+        ]
+        if modes and modes not in (["pooling_mode_cls_token"], ["pooling_mode_mean_tokens"]):
+            raise ValueError(f"it pools by {', '.join(modes)}, and only the mean or the first token is supported")
+        return None if not modes else "cls" if "cls" in modes[0] else "mean"
 
-    def _config(self, name: str) -> dict[str, int]:
+    def prefixes(self, source: str) -> tuple[str, str]:
+        """For a query, and for a text."""
+        prompts = self._config(PROMPTS_FILE).get("prompts") or {}
+        if any(prompts.values()):
+            return prompts.get("query", ""), prompts.get("document") or prompts.get("passage", "")
+        names = f"{Path(source).name} {self._config(MODEL_FILE).get('_name_or_path', '')}"
+        return E5_PREFIXES if re.search(r"\be5-(small|base|large)", names, re.IGNORECASE) else ("", "")
+
+    def _config(self, name: str) -> dict[str, Any]:
         file = self.folder / name
-        config: dict[str, int] = json.loads(file.read_bytes()) if file.is_file() else {}
+        config: dict[str, Any] = json.loads(file.read_bytes()) if file.is_file() else {}
         return config
+
+
+def weights_beside(onnx: Path) -> list[Path]:
+    """Where a large model keeps its weights."""
+    return [onnx.with_name(onnx.name + ending) for ending in ("_data", ".data")]
 
 
 def locate(source: str) -> ModelFiles:
@@ -65,10 +90,12 @@ def download(source: str) -> None:
         return
     try:
         _check_reachable(source)
-        if not any(_fetch_if_there(source, name) for name in ONNX_FILES):
+        onnx = next((name for name in ONNX_FILES if _fetch_if_there(source, name)), None)
+        if onnx is None:
             raise ModelUnavailable(f"it has none of {', '.join(ONNX_FILES)}")
         # The tokenizer comes last: `locate` takes its presence for a finished download.
-        for name in (WINDOW_FILE, POOLING_FILE, TOKENIZER_FILE):
+        weights = [file.as_posix() for file in weights_beside(Path(onnx))]
+        for name in (*weights, WINDOW_FILE, POOLING_FILE, PROMPTS_FILE, TOKENIZER_FILE):
             _fetch_if_there(source, name)
     except Exception as error:  # The hub client raises its own errors, its HTTP library's and the system's.
         reason = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
@@ -89,7 +116,7 @@ def _fetch_if_there(repository: str, name: str) -> bool:
     from huggingface_hub.errors import LocalEntryNotFoundError, RemoteEntryNotFoundError
 
     try:
-        hf_hub_download(repository, name)
+        hf_hub_download(repository, name, revision=PINNED_REVISIONS.get(repository))
     except RemoteEntryNotFoundError:
         return False
     except LocalEntryNotFoundError as error:
@@ -104,7 +131,9 @@ def _cached_folder(repository: str) -> Path:
     from huggingface_hub import try_to_load_from_cache
 
     try:
-        tokenizer: Any = try_to_load_from_cache(repository, TOKENIZER_FILE)
+        tokenizer: Any = try_to_load_from_cache(repository, TOKENIZER_FILE, revision=PINNED_REVISIONS.get(repository))
+        # An earlier release downloaded whatever was newest.
+        tokenizer = tokenizer or try_to_load_from_cache(repository, TOKENIZER_FILE)
     except ValueError:
         raise ModelUnavailable(f"{repository} is neither a folder nor a Hugging Face repository.") from None
     if not isinstance(tokenizer, str):

@@ -32,7 +32,7 @@ def _unwatched(total: int) -> AbstractContextManager[Callable[[int], None]]:
 
 
 def check_options(options: Options) -> None:
-    validate(OptionRules, {"npc": options.npc, "game": options.game, "user": options.user})
+    validate(OptionRules, {name: getattr(options, name) for name in OptionRules._declared_fields})
 
 
 def import_file(world: str, file: IO[bytes], options: Options, progress: Progress = _unwatched) -> dict[str, Any]:

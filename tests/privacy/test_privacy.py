@@ -46,7 +46,7 @@ def test_an_export_has_all_that_names_the_player_and_nothing_of_others(api, outs
 @pytest.mark.django_db(transaction=True)  # SQLite cannot be scrubbed inside a transaction
 def test_erasure_reaches_saves_forks_and_history_and_spares_everyone_else(api, outsider):
     leave_traces(api)
-    audit.record(World.objects.get(name=api.world), "reviewer", "rejected", audit.Subject(ANN, ANN), note=WORDS)
+    audit.record(World.objects.get(name=api.world), "reviewer", "rejected", audit.Subject(ANN, player=ANN), note=WORDS)
     outsider.write("quest", {"text": f"{WORDS} elsewhere", "player": ANN})
     everything = {"npc": "*", "player": "*", "limit": 100}
     assert len(recalled(api.recall("quest", WORDS, **everything))) == 41

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from memoryhub.search.calibration import Calibration
 from memoryhub.search.embedder import Embedder
 from memoryhub.search.packing import pack, unpack
 from memoryhub.search.passages import PASSAGE_TOKENS, split_passages
@@ -85,6 +86,8 @@ def lookup_model(table):
 def test_a_model_with_other_inputs_and_another_dimension_runs(model_files, tmp_path):
     table = np.random.default_rng(0).normal(size=(30_522, 6)).astype("<f4")
     (tmp_path / "model.onnx").write_bytes(lookup_model(table))
-    embedder = Embedder(tmp_path / "model.onnx", model_files[1], pooling="cls")
+    with pytest.raises(ValueError, match="every text the same vector"):
+        Embedder(tmp_path / "model.onnx", model_files[1], pooling="cls")
+    embedder = Embedder(tmp_path / "model.onnx", model_files[1], pooling="cls", calibration=Calibration(0.3, 0))
     cls_vector = table[101]
     assert np.allclose(embedder.embed("a key"), [cls_vector / np.linalg.norm(cls_vector)], atol=0.001)

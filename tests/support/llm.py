@@ -10,6 +10,8 @@ class StandIn(ThreadingHTTPServer):
     """`answer` is the model's text, a status, raw bytes, or a function of the user message that gives one of them."""
 
     answer = ""
+    # Given the request's body, it gives a status, headers and a JSON value, or None to go by `answer`.
+    dialect = None
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -22,6 +24,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append({"path": self.path, "authorization": self.headers["Authorization"], **body})
+        if self.server.dialect and (reply := self.server.dialect(body)):
+            return self._send(*reply)
         answer = self.server.answer
         answer = answer(body["messages"][-1]["content"]) if callable(answer) else answer
         if isinstance(answer, str):
@@ -31,6 +35,14 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_response(answer if isinstance(answer, int) else 200)
             self.end_headers()
             self.wfile.write(answer if isinstance(answer, bytes) else b"")
+        return None
+
+    def _send(self, status, headers, value):
+        self.send_response(status)
+        for name, header in headers.items():
+            self.send_header(name, header)
+        self.end_headers()
+        self.wfile.write(json.dumps(value).encode())
 
     def log_message(self, *_):
         pass

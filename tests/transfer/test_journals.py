@@ -136,7 +136,7 @@ def test_a_failure_at_the_end_imports_nothing(api, load, export, monkeypatch):
 
 def test_a_chat_needs_a_game_with_room(api, load, settings):
     settings.MAX_MEMORIES_PER_GAME = 3
-    with pytest.raises(InvalidParams, match="--game"):
+    with pytest.raises(InvalidParams, match="name the game"):
         load(chat("A"))
     api.write("g", "Own.")
     with pytest.raises(GameFull, match="limit of 3"):

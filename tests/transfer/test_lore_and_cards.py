@@ -91,9 +91,9 @@ def test_two_lorebooks_do_not_overwrite_each_other(api, load):
     assert counts(load(first, npc="mara")) == {"lore": 4}
 
 
-def test_an_edited_text_is_known_by_its_file_name_and_first_words(api, load):
+def test_an_edited_text_that_is_to_replace_another_is_matched_by_its_first_words(api, load):
     load("The ferry leaves at sunrise.\n\nSalt is taxed.", file_name="notes.txt")
-    assert counts(load("The ferry leaves at noon.", file_name="notes.txt")) == {"updated": 1, "retracted": 1}
+    assert counts(load("The ferry leaves at noon.", mode="replace")) == {"updated": 1, "retracted": 1}
 
 
 def test_a_new_paragraph_in_the_place_of_one_that_staff_deleted_is_added(api, load):

@@ -76,7 +76,8 @@ def test_a_card_is_the_same_in_every_container():
     jpeg_first = b"\xff\xd8\xff\xe0 a picture" + charx(CARD)
     for wrapped in (*WRAPPED[:3], png(chara=card("Outdated"), ccv3=CARD), gzip.compress(charx(CARD)), jpeg_first):
         assert read(wrapped) == read(CARD)
-    assert read(CARD).characters[0].lore == [Lore("Nine hives.", ("hive",), ("wax",), "and_all")]
+    [entry] = read(CARD).characters[0].lore
+    assert entry[:4] == ("Nine hives.", ("hive",), ("wax",), "and_all")
 
 
 def test_macros_are_filled_in_any_case_with_names_taken_literally():
@@ -87,8 +88,8 @@ def test_macros_are_filled_in_any_case_with_names_taken_literally():
 def test_the_settings_of_an_entry_that_are_not_supported_are_reported():
     entry = {"key": ["/dragons?/i", "wyrm"], "keysecondary": ["x"], "content": "@@depth 4\nIt sleeps.", "sticky": 2}
     contents = read(book({**entry, "probability": 30, "useProbability": True}))
-    assert contents.lore == [Lore("It sleeps.", ("wyrm",))]
-    for feature in ("regular expressions", "decorators", "sticky", "probability"):
+    assert [(each.text, each.regex, each.enabled) for each in contents.lore] == [("It sleeps.", True, False)]
+    for feature in ("decorators", "sticky", "probability"):
         assert feature in reasons(contents)
     as_written = {**ENTRY, "use_regex": True, "extensions": {"probability": 100, "group": "", "sticky": 0}}
     assert read({"spec": "lorebook_v3", "data": {"entries": [as_written]}}).skipped == []
@@ -154,7 +155,7 @@ def test_a_share_link_gives_its_character_and_fetches_nothing():
     ],
 )
 def test_prose_may_start_with_a_bracket(text):
-    assert read(text).lore == [Lore(text)]
+    assert read(text).lore == [Lore(text.replace("{{char}}", "the character"))]
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def test_the_file_of_a_job_that_was_given_up_on_is_deleted(api):
 @pytest.mark.parametrize(
     ("status", "request_options", "cause"),
     [
-        (400, {"files": {"file": ("a", b"x")}, "data": {"player": "p"}}, "player: Unknown field"),
+        (400, {"files": {"file": ("a", b"x")}, "data": {"players": "p"}}, "players: Unknown field"),
         (400, {"files": {"file": ("a", b"x")}, "data": {"game": "no game"}}, "game: Must be an ID"),
         (400, {"files": {"file": ("a", b"x")}, "data": {"dry_run": "perhaps"}}, "dry_run"),
         (400, {"files": [("file", ("a", b"x")), ("file", ("b", b"y"))]}, "more than once"),

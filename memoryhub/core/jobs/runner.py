@@ -12,7 +12,7 @@ from django.db import DatabaseError, connection
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
-from memoryhub.core.errors import HubError, StorageUnavailable, is_database_failure
+from memoryhub.core.errors import HubError, RateLimited, StorageUnavailable, is_database_failure
 from memoryhub.core.jobs.queue import RESEND_AFTER, JobKind, nudge
 from memoryhub.core.models import Job
 from memoryhub.core.transactions import write_transaction
@@ -92,6 +92,8 @@ def _record_failure(job: Job, error: Exception) -> None:
     if isinstance(error, StorageUnavailable) or is_database_failure(error):
         # An outage is not the job's fault, however long it lasts.
         outcome["attempts"] = job.attempts - 1
+    elif isinstance(error, RateLimited):
+        outcome |= {"attempts": job.attempts - 1, "due_at": now + timedelta(seconds=error.retry_after)}
     elif isinstance(error, HubError):
         outcome = {"status": Job.Status.FAILED, "error": error.detail(), "finished_at": now}
     else:

@@ -3,18 +3,25 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from memoryhub.core.records.merge import Outcome
 
 MOST_SKIPPED = 1000
 KEPT_VANISHED = "It has left the file, and stays because it was edited here."
+RESEMBLES = "It resembles an earlier import, and went beside that. If it is a new version, choose replace instead."
 KEPT_EDIT = "It differs here and in the file. What is here stays."
 
 
 class Skipped(TypedDict):
     item: str
     reason: str
+
+
+class Changed(TypedDict):
+    item: str
+    change: Literal["updated", "retracted"]
+    game: str | None  # of a memory
 
 
 @dataclass
@@ -26,11 +33,19 @@ class Report:
     updated: int = 0
     retracted: int = 0
     skipped: list[Skipped] = field(default_factory=list)
+    changes: list[Changed] = field(default_factory=list)
     npc_ids: list[str] = field(default_factory=list)
     game_ids: list[str] = field(default_factory=list)
 
     def skip(self, item: str, reason: str) -> None:
         self.skipped.append(Skipped(item=item, reason=reason))
+
+    def count_change(self, change: Literal["updated", "retracted"], item: str, game: str | None = None) -> None:
+        """To lore or a memory that an earlier import brought."""
+        self.updated += change == "updated"
+        self.retracted += change == "retracted"
+        if len(self.changes) < MOST_SKIPPED:
+            self.changes.append(Changed(item=item, change=change, game=game))
 
     def takes(self, item: str, outcome: Outcome) -> bool:
         """Whether to write the file's version. A conflict is listed as skipped."""
@@ -49,6 +64,7 @@ class Report:
             "updated": self.updated,
             "retracted": self.retracted,
             "skipped": skipped,
+            "changes": self.changes,
             "npc_ids": self.npc_ids,
             "game_ids": self.game_ids,
         }

@@ -6,16 +6,20 @@ from typing import Any
 from django import forms
 from django.http import HttpResponseBase
 
+from gamemem.games.revisions import GameRef
+from gamemem.journal.services import find_memories
 from memoryhub.core.errors import HubError
 from memoryhub.dashboard.audit import Subject
 from memoryhub.dashboard.forms import HubForm, Suggesting, in_words
 from memoryhub.dashboard.models import Role
 from memoryhub.dashboard.pages.base import Context, WorldPage, action, download
-from memoryhub.dashboard.suggestions import game_names, npc_ids, refuse_misspelt_npc
-from memoryhub.transfer.options import OptionRules, Options
+from memoryhub.dashboard.suggestions import game_names, npc_ids, player_ids, refuse_misspelt_npc
+from memoryhub.transfer.options import BESIDE, REPLACE, OptionRules, Options
 from memoryhub.transfer.services import import_file
 from memoryhub.transfer.uploads import start_import
 from memoryhub.transfer.world.writing import export_world
+
+MOST_CHANGES_SHOWN = 100
 
 
 class ImportForm(HubForm):
@@ -24,9 +28,19 @@ class ImportForm(HubForm):
     file = forms.FileField(help_text="Recognised by its content. At most 64 MiB.")
     game = Suggesting("games", required=False, help_text="For a chat, or a text that is a journal.")
     npc = Suggesting(
-        "npcs", label="NPC", required=False, help_text="Whom a card replaces, or who alone knows a lorebook."
+        "npcs", label="NPC", required=False, help_text="Whom a card replaces, or who alone knows a lorebook or a chat."
     )
     user = forms.CharField(label="Player's name", required=False, help_text="What {{user}} stands for.")
+    player = Suggesting("players", label="Player's id", required=False, help_text="Whose claims a chat's user makes.")
+    mode = forms.ChoiceField(
+        label="If it resembles an earlier import",
+        required=False,
+        choices=[
+            ("", "Replace it only if it is surely a version"),
+            (BESIDE, "Import it beside"),
+            (REPLACE, "Replace it"),
+        ],
+    )
 
     def payload(self) -> Context:
         return {name: value for name, value in super().payload().items() if name != "file"}
@@ -44,7 +58,12 @@ class TransferPage(WorldPage):
     section = "transfer"
 
     def context(self) -> Context:
-        return {"form": self.form(ImportForm), "npcs": npc_ids(self.world), "games": game_names(self.world)}
+        return {
+            "form": self.form(ImportForm),
+            "npcs": npc_ids(self.world),
+            "games": game_names(self.world),
+            "players": player_ids(self.world),
+        }
 
     @action(Role.ADMIN, repeatable=True)
     def preview_import(self) -> HttpResponseBase:
@@ -53,7 +72,7 @@ class TransferPage(WorldPage):
             report = import_file(self.world.name, file, replace(options, dry_run=True))
         except HubError as error:
             return self.show(error.status, refusal=in_words(error, self.submitted.values()))
-        return self.show(report=report, counts=counts_of(report))
+        return self.show(report=report, counts=counts_of(report), changes=self._with_words(report["changes"]))
 
     @action(Role.ADMIN, atomic=False)
     def start_import(self) -> HttpResponseBase:
@@ -65,6 +84,15 @@ class TransferPage(WorldPage):
     def export_world(self) -> HttpResponseBase:
         self.record("exported the world")
         return download(export_world(self.world), f"{self.world.name}.jsonl", "application/jsonl")
+
+    def _with_words(self, changes: list[Context]) -> list[Context]:
+        """What each says now, so that the user sees what would go."""
+        shown = changes[:MOST_CHANGES_SHOWN]
+        words = {(None, entry.key): entry.text for entry in self.world.lore.filter(key__in=[c["item"] for c in shown])}
+        for game in {change["game"] for change in shown} - {None}:
+            found = find_memories(GameRef(self.world, game).find(), [change["item"] for change in shown])
+            words |= {(game, key): presence.version.text for key, presence in found.items()}
+        return [{**change, "text": words.get((change["game"], change["item"]), "")} for change in shown]
 
     def _upload(self) -> tuple[Any, Options]:
         form = self.sent(ImportForm)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from memoryhub.core.errors import InvalidParams
 from memoryhub.core.limits import MAX_NAME
+from memoryhub.core.llm_answers import text_of
 from memoryhub.core.reasoning import without_reasoning
 from memoryhub.core.strict_json import UNSTORABLE
 
@@ -73,14 +74,6 @@ class Chat:
             line=_storable(text_of(asked.get("content"))) or WITHOUT_WORDS,
             reply=reply,
         )
-
-
-def text_of(content: Any, between_parts: str = "\n") -> str:
-    """Content is a string, or a list of parts. Only those of the type `text` are words that were said."""
-    if isinstance(content, list):
-        texts = [part.get("text") for part in content if isinstance(part, dict) and part.get("type") == "text"]
-        return between_parts.join(text for text in texts if isinstance(text, str))
-    return content if isinstance(content, str) else ""
 
 
 def continued(begun: str, generated: str) -> str:

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from typing import Any
 
-from memoryhub.integrations.proxy.chat import text_of
+from memoryhub.core.llm_answers import text_of
 
 BAD_ENDINGS = ("content_filter", "error", "abort")
 END_OF_STREAM = b"[DONE]"

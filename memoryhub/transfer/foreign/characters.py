@@ -2,23 +2,23 @@
 
 from collections.abc import Sequence
 
-from django.utils.text import slugify
-
 from gamemem.lore.services import changing_lore, delete_entries
 from memoryhub.core.digests import digest
 from memoryhub.core.models import World
 from memoryhub.core.records.merge import Outcome, merge
 from memoryhub.core.records.report import Report
+from memoryhub.transfer.foreign.audiences import id_from
 from memoryhub.transfer.foreign.lore import update_lore
 from memoryhub.transfer.foreign.matching import most_alike
 from memoryhub.transfer.models import ImportedCharacter
+from memoryhub.transfer.options import BESIDE, REPLACE
 from memoryhub.transfer.readers.contents import Character
 from npc.models import Confirmation, Npc
 from npc.records.reading import find_npc
 from npc.records.services import save_persona
 
 
-def choose_ids(world: World, characters: Sequence[Character]) -> list[str]:
+def choose_ids(world: World, characters: Sequence[Character], mode: str | None) -> list[str]:
     """For each, the NPC that an earlier version of it became, else an id that is free."""
     if not characters:
         return []
@@ -27,13 +27,15 @@ def choose_ids(world: World, characters: Sequence[Character]) -> list[str]:
     taken = {*with_persona, *(imported.key for imported in earlier)}
     chosen: list[str] = []
     for character in characters:
-        likeness = {imported.key: _likeness(imported, character) for imported in earlier if imported.key not in chosen}
+        likeness = {
+            imported.key: _likeness(imported, character, mode) for imported in earlier if imported.key not in chosen
+        }
         chosen.append(most_alike(likeness) or _free_id(character.name, taken))
         taken.add(chosen[-1])
     return chosen
 
 
-def _likeness(imported: ImportedCharacter, character: Character) -> float:
+def _likeness(imported: ImportedCharacter, character: Character, mode: str | None) -> float:
     """0 unless name and creator agree, and over half of the description is still there sentence for sentence."""
     creators = {imported.creator_digest, _creator_digest(character)} - {""}
     if imported.name_digest != digest(character.name) or len(creators) > 1:
@@ -41,8 +43,10 @@ def _likeness(imported: ImportedCharacter, character: Character) -> float:
     sentences: dict[str, int] = imported.sentences
     if sentences == character.sentences:
         return 2
+    if mode == BESIDE:
+        return 0
     kept = sum(sentences[key] for key in sentences.keys() & character.sentences) / (sum(sentences.values()) or 1)
-    return kept if kept > 0.5 else 0
+    return 0.01 + kept if kept > 0.5 or mode == REPLACE else 0
 
 
 def _creator_digest(character: Character) -> str:
@@ -50,7 +54,7 @@ def _creator_digest(character: Character) -> str:
 
 
 def _free_id(name: str, taken: set[str]) -> str:
-    stem = slugify(name)[:64] or f"npc-{digest(name, 8)}"
+    stem = id_from(name)
     npc, number = stem, 1
     while npc in taken:
         number += 1

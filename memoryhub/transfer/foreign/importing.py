@@ -12,13 +12,12 @@ from memoryhub.core import ids
 from memoryhub.core.errors import InvalidParams
 from memoryhub.core.models import World
 from memoryhub.core.records.report import Report
-from memoryhub.transfer.foreign import characters, decisions, journals, lore
+from memoryhub.transfer.foreign import audiences, characters, decisions, journals, lore
 from memoryhub.transfer.options import Options
 from memoryhub.transfer.readers import chat, plain_text
-from memoryhub.transfer.readers.contents import Contents, Message, Names, Thread
+from memoryhub.transfer.readers.contents import MAX_LORE, Contents, Message, Names, Thread
 from npc.models import Npc
 
-MAX_LORE = 50_000
 MAX_CHARACTERS = 2000
 
 
@@ -41,8 +40,6 @@ class ForeignImport:
             raise InvalidParams.of({"game": "Required for a chat: name the game that it goes into."})
         if options.npc and (count := len(contents.characters)) > 1:
             raise InvalidParams.of({"npc": f"The file has {count} characters, and this can name only one."})
-        if options.npc and contents.threads and not contents.characters:
-            raise InvalidParams.of({"npc": "Every NPC can recall an imported journal. Name none."})
         if options.game and len(contents.threads) > 1:
             for thread in contents.threads:
                 ids.ID.check("game", f"{options.game}-{thread.number}")
@@ -66,7 +63,9 @@ class ForeignImport:
         report = Report(self.contents.format, skipped=list(self.contents.skipped))
         npcs = self._npc_ids(stage.world)
         for thread in self.contents.threads:
-            journals.stage_thread(stage, self._game_of(thread, npcs, stage), thread, report)
+            npc = None if self.contents.characters else self.options.npc
+            own = audiences.thread_with_audience(stage.world, thread, npc, self.options.player)
+            journals.stage_thread(stage, self._game_of(own, npcs, stage), own, self.options.mode, report)
         return partial(self._publish, stage, report)
 
     def _publish(self, stage: Stage, report: Report, world: World) -> Report:
@@ -85,7 +84,11 @@ class ForeignImport:
 
     def _npc_ids(self, world: World) -> list[str]:
         found = self.contents.characters
-        return [self.options.npc] * len(found) if self.options.npc else characters.choose_ids(world, found)
+        return (
+            [self.options.npc] * len(found)
+            if self.options.npc
+            else characters.choose_ids(world, found, self.options.mode)
+        )
 
     def _game_of(self, thread: Thread, npcs: list[str], stage: Stage) -> str:
         game = self.options.game

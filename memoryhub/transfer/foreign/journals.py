@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, count, repeat
+from typing import Any
 
 from gamemem.journal.imported import IMPORTED, IMPORTED_ID
 from gamemem.journal.staging import Draft, Stage
@@ -11,27 +12,37 @@ from gamemem.models import Game, Memory, MemoryPresence
 from memoryhub.core.digests import digest
 from memoryhub.core.records.merge import Outcome, merge, merge_fields
 from memoryhub.core.records.report import KEPT_EDIT, KEPT_VANISHED, Report
-from memoryhub.transfer.foreign.matching import most_alike, shared
+from memoryhub.transfer.foreign.matching import Likeness, earlier_version, shared
 from memoryhub.transfer.foreign.messages import UNDATED, MessageDigests, match_messages
+from memoryhub.transfer.options import BESIDE
 from memoryhub.transfer.readers.contents import Message, Thread
 
 
 def own_prefix(thread: Thread) -> str:
-    return f"{IMPORTED}{digest(thread.identity or thread.messages, 10)}."
+    own = thread.identity or [(each.text, each.speaker, each.occurred_at, each.turn) for each in thread.messages]
+    return f"{IMPORTED}{digest([own, thread.npc] if thread.npc else own, 10)}."
 
 
 def holds(game: Game | None, thread: Thread) -> bool:
     return bool(MemoryPresence.objects.now(game).filter(key__startswith=own_prefix(thread)).exists())
 
 
-def stage_thread(stage: Stage, game: str, thread: Thread, report: Report) -> None:
+def stage_thread(stage: Stage, game: str, thread: Thread, mode: str | None, report: Report) -> None:
     journal = stage.journal(game)
     given = [MessageDigests.of(message) for message in thread.messages]
     earlier = _earlier_imports(journal.as_read)
     prefix = own_prefix(thread)
-    if prefix not in earlier:
-        prefix = _earlier_version(earlier, given) or prefix
+    if prefix not in earlier or (mode == BESIDE and thread.identity):
+        # What one NPC alone knows is no version of what another does.
+        rivals = {each: presences for each, presences in earlier.items() if _is_for(thread.npc, presences)}
+        known_as = {prefix, own_prefix(thread._replace(npc=None))}
+        likeness = {each: _likeness(own, thread, given, is_named=each in known_as) for each, own in rivals.items()}
+        unused = prefix if prefix not in earlier else own_prefix(thread._replace(identity=""))
+        prefix = earlier_version(likeness, mode, report) or unused
+    changes_before = len(report.changes)
     stage.add(journal, _drafts(stage.world.pk, prefix, earlier[prefix], thread, given, report))
+    for change in report.changes[changes_before:]:
+        change["game"] = game
     if thread.messages:
         report.game_ids.append(game)
 
@@ -47,16 +58,29 @@ def _earlier_imports(game: Game | None) -> dict[str, list[MemoryPresence]]:
     return earlier
 
 
-def _earlier_version(earlier: dict[str, list[MemoryPresence]], new: list[MessageDigests]) -> str | None:
-    """It is the same file if a third of its texts are still there, or one message with its speaker and time."""
+def _is_for(npc: str | None, earlier: list[MemoryPresence]) -> bool:
+    return npc is None or any(each.version.witnesses is None or npc in each.version.witnesses for each in earlier)
+
+
+def _likeness(earlier: list[MemoryPresence], thread: Thread, new: list[MessageDigests], *, is_named: bool) -> Likeness:
+    """`is_named` if the file's own id is that of the earlier import. One with another id is another chat."""
+    old = [MessageDigests.stored_on(presence.version) for presence in earlier if presence.version.imported_as]
+    texts = shared((digests.text for digests in old), (digests.text for digests in new))
+    loses_nothing = 0 < texts == len(old)
     dated = {digests.without_turn for digests in new if digests.occurred_at != UNDATED}
-    alike = {}
-    for prefix, presences in earlier.items():
-        old = [MessageDigests.stored_on(presence.version) for presence in presences if presence.version.imported_as]
-        texts = shared((digests.text for digests in old), (digests.text for digests in new))
-        if texts and (3 * texts >= len(old) or any(digests.without_turn in dated for digests in old)):
-            alike[prefix] = texts
-    return most_alike(alike)
+    shares_a_moment = any(digests.without_turn in dated for digests in old)
+    # Every chat with a character opens with the same greeting, at another time.
+    is_greeted_again = bool(old and new) and old[0].text == new[0].text and old[0].occurred_at != new[0].occurred_at
+    could_be_it = not thread.identity or _had_no_id(earlier)
+    has_evidence = shares_a_moment or (texts > is_greeted_again and 2 * texts >= len(old))
+    return Likeness(texts + is_named, is_named or (has_evidence and could_be_it), loses_nothing)
+
+
+def _had_no_id(earlier: list[MemoryPresence]) -> bool:
+    """SillyTavern gives an old chat its id when it is next opened. Without one, a prefix is made of the messages."""
+    memories = [presence.version for presence in earlier]
+    messages = [Message(each.text, each.speaker, each.occurred_at, each.turn) for each in memories]
+    return bool(earlier) and earlier[0].key.startswith(own_prefix(Thread(messages)))
 
 
 def _drafts(
@@ -90,7 +114,7 @@ def _drafts(
                 yield from staying.get(known, ())
             else:
                 report.added["memories"] += 1
-                version = first_version(world_id, {**message._asdict(), "kind": thread.kind})
+                version = first_version(world_id, {**message._asdict(), "kind": thread.kind, **_audience(message)})
                 version.imported_as = digests._asdict()
                 yield Draft(f"{prefix}{next(numbers)}", version)
 
@@ -108,7 +132,11 @@ def _placed(drafts: Iterator[Draft], places: list[int]) -> Iterator[Draft]:
 def _brought_up_to_date(presence: MemoryPresence, message: Message, theirs: MessageDigests, report: Report) -> Memory:
     """Takes each field that the file changed and staff did not."""
     memory = presence.version
-    if MessageDigests.stored_on(memory) == theirs:
+    # An import may narrow who knows a memory, and say whose it is. It undoes neither.
+    missing = {"author": memory.author is None, "witnesses": memory.all_witnesses is None}
+    missing["kind"] = missing["author"]
+    marks = {name: value for name, value in _audience(message).items() if missing[name] and not memory.retracted}
+    if MessageDigests.stored_on(memory) == theirs and not marks:
         return memory
     base = {name: value for name, value in MessageDigests.stored_on(memory)._asdict().items() if value is not None}
     outcomes = merge_fields(base=base, ours=MessageDigests.of(memory)._asdict(), theirs=theirs._asdict())
@@ -116,11 +144,16 @@ def _brought_up_to_date(presence: MemoryPresence, message: Message, theirs: Mess
     if outcomes["text"] is not Outcome.KEEP and "text" not in taken:
         report.skip(presence.key, KEPT_EDIT)
     # A message that only moved up or down is not worth counting.
-    if set(taken) - {"turn"}:
-        report.updated += 1
-    version = corrected_version(memory, {name: getattr(message, name) for name in taken}) or memory.successor()
+    if set(taken) - {"turn"} or marks:
+        report.count_change("updated", presence.key)
+    version = corrected_version(memory, {name: getattr(message, name) for name in taken} | marks) or memory.successor()
     version.imported_as = theirs._asdict()
     return version
+
+
+def _audience(message: Message) -> dict[str, Any]:
+    marks: dict[str, Any] = {} if message.witnesses is None else {"witnesses": message.witnesses}
+    return marks | ({"author": message.author, "kind": Memory.Kind.CLAIM.value} if message.author else {})
 
 
 def _without_its_message(presence: MemoryPresence, report: Report) -> Memory:
@@ -131,7 +164,7 @@ def _without_its_message(presence: MemoryPresence, report: Report) -> Memory:
         return memory
     if not memory.retracted:
         if merge(base=base.text, ours=MessageDigests.of(memory).text, theirs=None) is Outcome.TAKE:
-            report.retracted += 1
+            report.count_change("retracted", presence.key)
             return memory.successor(retracted=True, imported_as=None)
         report.skip(presence.key, KEPT_VANISHED)
     return memory.successor(imported_as=base._replace(turn=None)._asdict())

@@ -3,19 +3,23 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
-from gamemem.lore.services import changing_lore, content_of, delete_entries, new_entry, replace_entry
+from gamemem.lore.services import CONTENT_FIELDS, changing_lore, content_of, delete_entries, new_entry, replace_entry
 from gamemem.models import LoreEntry
 from memoryhub.core.digests import digest
 from memoryhub.core.models import World
 from memoryhub.core.records.merge import Outcome, merge_fields
 from memoryhub.core.records.report import KEPT_EDIT, KEPT_VANISHED, Report
-from memoryhub.transfer.foreign.matching import Matching, most_alike, shared
+from memoryhub.transfer.foreign.audiences import lore_with_npcs
+from memoryhub.transfer.foreign.matching import Likeness, Matching, earlier_version, shared
 from memoryhub.transfer.models import ImportedLore, ImportedLorebook
 from memoryhub.transfer.options import Options
 from memoryhub.transfer.readers.contents import Lore
 
 OPENING_WORDS = 3
 FIELD_DIGEST = 10
+NO_KEYS = digest([], FIELD_DIGEST)
+# All that the first release kept a digest of.
+FIRST_FIELDS = ("text", "keys", "secondary_keys", "logic", "constant", "enabled")
 
 
 class LoreDigests(NamedTuple):
@@ -28,7 +32,7 @@ class LoreDigests(NamedTuple):
     @classmethod
     def of(cls, lore: Lore) -> Self:
         subject = lore.keys or lore.text.split(maxsplit=OPENING_WORDS)[:OPENING_WORDS]
-        return cls(digest(subject, FIELD_DIGEST), _digests_of(lore._asdict()))
+        return cls(digest(subject, FIELD_DIGEST), _digests_of(_content(lore)))
 
     @property
     def text(self) -> str:
@@ -36,7 +40,11 @@ class LoreDigests(NamedTuple):
 
     @property
     def whole(self) -> frozenset[tuple[str, str]]:
-        return frozenset(self.fields.items())
+        return frozenset((name, self.fields.get(name, "")) for name in FIRST_FIELDS)
+
+    @property
+    def has_keys(self) -> bool:
+        return self.fields["keys"] != NO_KEYS
 
 
 def _digests_of(content: Mapping[str, Any]) -> dict[str, str]:
@@ -51,20 +59,24 @@ def import_lorebook(world: World, lore: Sequence[Lore], npc: str | None, options
     file_name = digest(options.file_name) if options.file_name else ""
     given = [LoreDigests.of(entry) for entry in lore]
     books = list(ImportedLorebook.objects.filter(world=world).order_by("pk"))
-    likeness = {book: _likeness(book, file_name, given) for book in books if book.npc == (npc or "")}
-    book = most_alike(likeness) or ImportedLorebook(world=world, key=digest([npc, lore, len(books)], 10))
+    own = [book for book in books if book.npc == (npc or "")]
+    book = earlier_version({book: _likeness(book, file_name, given) for book in own}, options.mode, report)
+    book = book or ImportedLorebook(world=world, key=digest([npc, lore, len(books)], 10))
     book.npc, book.file_name_digest = npc or "", file_name
     update_lore(book, lore, npc, report)
 
 
-def _likeness(book: ImportedLorebook, file_name: str, new: list[LoreDigests]) -> int:
-    """0 unless the file is a version of this book. Under another file name, that takes more evidence."""
+def _likeness(book: ImportedLorebook, file_name: str, new: list[LoreDigests]) -> Likeness:
+    """Neither a file's name nor an entry's first words are evidence by themselves."""
     old = list(_as_last_imported(book).values())
     texts = shared((entry.text for entry in old), (entry.text for entry in new))
-    known = len(_recognised(old, new).old_of)
-    if file_name and file_name == book.file_name_digest:
-        return texts + known if 3 * known >= len(old) else 0
-    return texts + known if texts and 2 * known > len(old) else 0
+    known = [old[index] for index in _recognised(old, new).old_of.values()]
+    has_its_name = bool(file_name) and file_name == book.file_name_digest
+    if has_its_name:
+        is_version = 2 * len(known) >= len(old) and (texts > 0 or sum(entry.has_keys for entry in known) == len(old))
+    else:
+        is_version = 2 * len(known) > len(old) and texts > 0
+    return Likeness(texts + len(known) + has_its_name, is_version, loses_nothing=0 < texts == len(old))
 
 
 def _recognised(old: list[LoreDigests], new: list[LoreDigests]) -> Matching:
@@ -79,7 +91,9 @@ def _recognised(old: list[LoreDigests], new: list[LoreDigests]) -> Matching:
 
 def update_lore(file: ImportedLore, lore: Sequence[Lore], npc: str | None, report: Report) -> None:
     """Saves `file` as well. What staff edited or deleted stays as they left it."""
-    old = _as_last_imported(file)
+    old, lore = _as_last_imported(file), list(lore_with_npcs(file.world, lore, npc, report))
+    # What an earlier release stored, and kept no digest of.
+    unruled = _digests_of(_content(Lore("", npc=npc)))
     old_ids, given = list(old), [LoreDigests.of(entry) for entry in lore]
     matching = _recognised(list(old.values()), given)
     prefix = f"import.{digest([file.KIND, file.key], 10)}."
@@ -98,23 +112,26 @@ def update_lore(file: ImportedLore, lore: Sequence[Lore], npc: str | None, repor
                 if lore_id not in stored:
                     report.skip(lore_id, "It was deleted here, and is not brought back.")
                 elif digests != old[lore_id]:
-                    _update(stored[lore_id], entry, old[lore_id], report)
+                    _update(stored[lore_id], entry, unruled | old[lore_id].fields, report)
             else:
                 lore_id = _next_id(file, prefix, stored)
-                added.append(new_entry(file.world, lore_id, {**_content(entry), "npc": npc}))
+                added.append(new_entry(file.world, lore_id, _content(entry)))
             file.entries.append({"id": lore_id, "subject": digests.subject, "digests": digests.fields})
         LoreEntry.objects.bulk_create(added, batch_size=1000)
         report.added["lore"] += len(added)
 
         vanished = {old_ids[index] for index in matching.vanished(len(old))}
-        report.retracted += delete_entries(file.world, sorted(vanished & untouched))
+        delete_entries(file.world, sorted(vanished & untouched))
+        for lore_id in sorted(vanished & untouched):
+            report.count_change("retracted", lore_id)
         for lore_id in sorted((vanished & stored.keys()) - untouched):
             report.skip(lore_id, KEPT_VANISHED)
         file.save()
 
 
 def _content(lore: Lore) -> dict[str, Any]:
-    return {**lore._asdict(), "keys": list(lore.keys), "secondary_keys": list(lore.secondary_keys)}
+    stored = {name: getattr(lore, name) for name in CONTENT_FIELDS if name in Lore._fields}
+    return {**stored, "keys": list(lore.keys), "secondary_keys": list(lore.secondary_keys)}
 
 
 def _next_id(file: ImportedLore, prefix: str, stored: dict[str, LoreEntry]) -> str:
@@ -124,12 +141,12 @@ def _next_id(file: ImportedLore, prefix: str, stored: dict[str, LoreEntry]) -> s
             return lore_id
 
 
-def _update(stored: LoreEntry, lore: Lore, base: LoreDigests, report: Report) -> None:
+def _update(stored: LoreEntry, lore: Lore, base: Mapping[str, str], report: Report) -> None:
     """Takes each field that the file changed and staff did not."""
     theirs = _content(lore)
-    outcomes = merge_fields(base=base.fields, ours=_digests_of(content_of(stored)), theirs=_digests_of(theirs))
+    outcomes = merge_fields(base=base, ours=_digests_of(content_of(stored)), theirs=_digests_of(theirs))
     if Outcome.CONFLICT in outcomes.values():
         report.skip(stored.key, KEPT_EDIT)
     if taken := {name: theirs[name] for name, outcome in outcomes.items() if outcome is Outcome.TAKE}:
         replace_entry(stored, taken)
-        report.updated += 1
+        report.count_change("updated", stored.key)

@@ -2,7 +2,10 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
+
+from memoryhub.core.records.report import RESEMBLES, Report
+from memoryhub.transfer.options import REPLACE
 
 Candidate = TypeVar("Candidate")
 Keys = Sequence[Hashable | None]
@@ -36,6 +39,26 @@ class Matching:
 
     def vanished(self, count: int) -> list[int]:
         return sorted(set(range(count)).difference(self.old_of.values()))
+
+
+class Likeness(NamedTuple):
+    """Of a file to an earlier import."""
+
+    score: float
+    is_version: bool  # by enough evidence to change the earlier one unasked
+    loses_nothing: bool  # it has all the texts of the earlier one
+
+
+def earlier_version(likeness: Mapping[Candidate, Likeness], mode: str | None, report: Report) -> Candidate | None:
+    """The import that a file is to update, if any. With `beside`, that is only one that it repeats or adds to."""
+    if mode == REPLACE:
+        # If it shares nothing with any, there must be only one.
+        return most_alike({each: own.score or len(likeness) == 1 for each, own in likeness.items()})
+    fitting = {each: own for each, own in likeness.items() if own.is_version and (mode is None or own.loses_nothing)}
+    chosen = most_alike({each: own.score for each, own in fitting.items()})
+    if chosen is None and mode is None and any(own.score for own in likeness.values()):
+        report.skip("the file", RESEMBLES)
+    return chosen
 
 
 def most_alike(likeness: Mapping[Candidate, float]) -> Candidate | None:

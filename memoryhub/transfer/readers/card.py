@@ -1,7 +1,7 @@
 """Character cards, V1 to V3."""
 
 from memoryhub.transfer.readers import world_info
-from memoryhub.transfer.readers.characters import describe
+from memoryhub.transfer.readers.characters import SCENARIO, describe
 from memoryhub.transfer.readers.contents import Contents, Names
 from memoryhub.transfer.readers.nodes import Node
 
@@ -22,10 +22,10 @@ def read(root: Node, names: Names) -> Contents:
     parts = {
         "": card.first("description", "char_persona").text(),
         "Personality: ": card["personality"].text(),
-        "Scenario: ": card.first("scenario", "world_scenario").text(),
+        SCENARIO: card.first("scenario", "world_scenario").text(),
     }
     character = describe(card, name, parts, names)
     character.creator = card["creator"].text()
     if card["character_book"].value:
-        character.lore += world_info.read_entries(card["character_book"]["entries"], names)
+        character.lore += world_info.read_book(card["character_book"], names)
     return Contents("character_card", root.skipped, characters=[character])

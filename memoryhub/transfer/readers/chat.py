@@ -1,11 +1,15 @@
 """SillyTavern's chats: a header, then a message a line."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 
 from memoryhub.core import long_texts
-from memoryhub.transfer.readers.contents import MAX_ENTRIES, Contents, Message, Thread
+from memoryhub.core.limits import MAX_BATCH
+from memoryhub.core.reasoning import without_reasoning
+from memoryhub.core.records.report import Skipped
+from memoryhub.transfer.readers import prose
+from memoryhub.transfer.readers.contents import MAX_ENTRIES, Contents, Message, Names, Thread
 from memoryhub.transfer.readers.decoding import Line, parse_json
 from memoryhub.transfer.readers.nodes import Node
 
@@ -21,34 +25,74 @@ _SPOKEN = re.compile(r"([a-z]{3})[a-z]* (\d\d?), (\d{4}),? (\d\d?):(\d\d?)\s?([a
 _HUMANIZED = re.compile(r"(\d{4})-(\d\d?)-(\d\d?) ?@(\d\d?)h ?(\d\d?)m ?(\d\d?)s(?: ?(\d{1,3})ms)?")
 
 
-def read(lines: Iterable[Line]) -> Contents:
-    thread = Thread([])
-    contents = Contents(FORMAT, threads=[thread])
-    turn = 0
-    for count, (number, line) in enumerate(lines):
-        node = Node(parse_json(line, number), f"line {number}", contents.skipped)
+def read(lines: Iterable[Line], names: Names) -> Contents:
+    skipped: list[Skipped] = []
+    return _read((Node(parse_json(line, number), f"line {number}", skipped) for number, line in lines), names, skipped)
+
+
+def recognises_list(root: Node) -> bool:
+    return any(isinstance(item, dict) and "mes" in item for item in root.value[:2])
+
+
+def read_list(root: Node, names: Names) -> Contents:
+    return _read(root.items(), names, root.skipped)
+
+
+def _read(nodes: Iterable[Node], names: Names, skipped: list[Skipped]) -> Contents:
+    said: list[Message] = []
+    header, avatars, turn = Node({}, "", skipped), {}, 0
+    for count, node in enumerate(nodes):
         if "mes" in node:
-            thread.messages += _read_message(node, turn)
+            if message := _read_message(node, turn):
+                said.append(message)
+                if message.speaker and not message.is_user and node["original_avatar"].value:
+                    avatars[node["original_avatar"].name()] = message.speaker
             turn += 1
         elif count:
             node.refuse("Must be a message, with `mes`.")
-        elif "integrity" in node["chat_metadata"]:
-            thread.identity = node["chat_metadata"]["integrity"].text()
+        else:
+            header = node
         if turn > MAX_ENTRIES:
             node.refuse(f"Passes the limit of {MAX_ENTRIES:,} messages.")
-    return contents
+    identity = header["chat_metadata"]["integrity"].text() if "integrity" in header["chat_metadata"] else ""
+    messages = list(_filled(said, _names(header, said, names)))
+    return Contents(FORMAT, skipped, threads=[Thread(messages, identity=identity, names_of_avatars=avatars)])
 
 
-def _read_message(node: Node, turn: int) -> list[Message]:
+def _read_message(node: Node, turn: int) -> Message | None:
     if _is_notice(node):
         node.skip("It is a notice or comment in SillyTavern, not part of the story.")
-        return []
+        return None
     # Chub wraps the text in an object.
     text = (node["mes"]["message"] if "message" in node["mes"] else node["mes"]).text()
-    if not text:
+    is_user = node["is_user"].value in (True, "true")
+    if not (text := text if is_user else without_reasoning(text)):
         node.skip("It has no text.")
-    speaker, time = node["name"].name() or None, read_time(node["send_date"].value)
-    return [Message(piece, speaker, time, turn) for piece in long_texts.pieces(text)]
+        return None
+    present = None
+    if isinstance(node["present"].value, list):
+        speaking = [] if is_user else [node["original_avatar"]]
+        present = tuple(filter(None, (avatar.name() for avatar in (*node["present"].items(), *speaking))))
+        if len(present) > MAX_BATCH:
+            node["present"].refuse(f"Has more than the limit of {MAX_BATCH:,} characters.")
+    return Message(text, node["name"].name() or None, read_time(node["send_date"].value), turn, is_user, present)
+
+
+def _names(header: Node, said: list[Message], given: Names) -> Names:
+    """What the user chose, else the chat's own names. Newer versions write "unused" into the header."""
+
+    def own(field: str, *, is_user: bool) -> str | None:
+        spoken = (message.speaker for message in said if message.speaker and message.is_user == is_user)
+        return name if (name := header[field].name()) not in ("", "unused") else next(spoken, None)
+
+    user = given.user if given.user != Names().user else own("user_name", is_user=True) or given.user
+    return Names(own("character_name", is_user=False) or given.char, user)
+
+
+def _filled(said: list[Message], names: Names) -> Iterator[Message]:
+    for message in said:
+        own = names._replace(char=message.speaker) if message.speaker and not message.is_user else names
+        yield from (message._replace(text=piece) for piece in long_texts.pieces(prose.fill(message.text, own)))
 
 
 def _is_notice(node: Node) -> bool:

@@ -1,5 +1,6 @@
 """What a reader makes of a file: plain data within the API's bounds."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -8,6 +9,7 @@ from gamemem.bank.entry import GameMemory
 from memoryhub.core.records.report import Skipped
 
 MAX_ENTRIES = 500_000
+MAX_LORE = 50_000
 
 
 class UnreadableFile(Exception):
@@ -28,6 +30,18 @@ class Lore(NamedTuple):
     logic: str = "and_any"
     constant: bool = False
     enabled: bool = True
+    case_sensitive: bool = False
+    whole_words: bool = True
+    partial_phrases: bool = False
+    regex: bool = False
+    recursive: bool = False
+    direct_only: bool = False
+    scan_depth: int | None = None
+    priority: int = 0
+    # Characters as the file names them. The import makes `npc` of them.
+    only_for: tuple[str, ...] = ()
+    not_for: tuple[str, ...] = ()
+    npc: str | None = None
 
 
 @dataclass
@@ -45,10 +59,14 @@ class Message(NamedTuple):
     speaker: str | None = None
     occurred_at: datetime | None = None
     turn: int | None = None
+    is_user: bool = False
+    present: tuple[str, ...] | None = None  # avatars
+    # The import makes these of the two above.
+    author: str | None = None
+    witnesses: list[str] | None = None
 
 
-@dataclass
-class Thread:
+class Thread(NamedTuple):
     messages: list[Message]
     kind: str = "note"
     # What the file's own program knows it by, in every version of the file.
@@ -56,6 +74,8 @@ class Thread:
     # Where a file has several threads: its number, and the index of the character that it is with.
     number: int | None = None
     character: int | None = None
+    names_of_avatars: Mapping[str, str] = {}
+    npc: str | None = None  # who alone is to know it
 
 
 class Decision(NamedTuple):

@@ -6,14 +6,18 @@ from itertools import islice
 from typing import IO
 
 from memoryhub.transfer.readers import (
+    agnai,
+    ai_dungeon,
     card,
     charx,
     chat,
     decoding,
     lifestack,
+    novelai,
     perchance,
     plain_text,
     png,
+    risu,
     world_export,
     world_info,
 )
@@ -25,9 +29,13 @@ from memoryhub.transfer.readers.world_export import WorldExport
 DOCUMENTS = (
     (perchance.recognises, perchance.read),
     (lifestack.recognises, lifestack.read),
+    (novelai.recognises, novelai.read),
+    (agnai.recognises, agnai.read),
+    (risu.recognises, risu.read),
     (card.recognises, card.read),
     (world_info.recognises, world_info.read),
 )
+LISTS = ((chat.recognises_list, chat.read_list), (ai_dungeon.recognises, ai_dungeon.read))
 
 _COMMENT_OR_FENCE = ("```", "//", "/*", "#")
 _ENOUGH_TO_TELL_JSON = 200
@@ -48,12 +56,12 @@ def read_file(file: IO[bytes], names: Names) -> Contents | WorldExport:
         raise UnreadableFile("The file is empty.")
     if not _starts_json(opening[0]):
         _refuse_wrapped_json(file)
-        return plain_text.read(decoding.lines(file))
+        return plain_text.read(decoding.lines(file), names)
     first, second = _alone(opening[0]), _alone("".join(opening[1:]))
     if world_export.recognises(first):
         return WorldExport(file)
-    if any(name in first for name in chat.FIRST_LINE_FIELDS) or "mes" in second:
-        return chat.read(decoding.lines(file))
+    if any(name in first for name in chat.FIRST_LINE_FIELDS) or ("mes" in second and opening[0].strip() != "["):
+        return chat.read(decoding.lines(file), names)
     is_whole = first.value is not None and len(opening) == 1
     return _read_document(first if is_whole else Node(decoding.json_document(file), "", []), names)
 
@@ -94,10 +102,10 @@ def _read_card(file: IO[bytes], names: Names) -> Contents:
 
 
 def _read_document(root: Node, names: Names) -> Contents:
-    for recognises, read in DOCUMENTS:
-        if isinstance(root.value, dict) and recognises(root):
+    for recognises, read in LISTS if isinstance(root.value, list) else DOCUMENTS:
+        if isinstance(root.value, dict | list) and recognises(root):
             return read(root, names)
     raise UnreadableFile(
-        "The file is not recognised: the JSON at its top is not a character card, World Info, a chat, "
+        "The file is not recognised: the JSON at its top is not a card, World Info, another lorebook, a chat, "
         "a Perchance export, a LifeStack dump or a MemoryHub export."
     )

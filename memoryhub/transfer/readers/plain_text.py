@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 from memoryhub.core import long_texts
-from memoryhub.transfer.readers.contents import MAX_ENTRIES, Contents, Lore, UnreadableFile
+from memoryhub.transfer.readers import prose
+from memoryhub.transfer.readers.contents import MAX_ENTRIES, Contents, Lore, Names, UnreadableFile
 from memoryhub.transfer.readers.decoding import Line
 
 FORMAT = "text"
@@ -13,7 +14,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
 _MARKUP = re.compile(r"\s*(<\?xml|<!doctype|<html|<svg|%PDF-)", re.IGNORECASE)
 
 
-def read(lines: Iterable[Line]) -> Contents:
+def read(lines: Iterable[Line], names: Names) -> Contents:
     entries: list[list[str]] = []
     previous = -1
     for count, (number, line) in enumerate(lines):
@@ -27,4 +28,5 @@ def read(lines: Iterable[Line]) -> Contents:
             entries.append([])
         entries[-1].append(line.rstrip())
         previous = number
-    return Contents(FORMAT, lore=[Lore(text) for entry in entries for text in long_texts.pieces("\n".join(entry))])
+    texts = (prose.fill("\n".join(entry), names) for entry in entries)
+    return Contents(FORMAT, lore=[Lore(piece) for text in texts for piece in long_texts.pieces(text)])
