@@ -18,9 +18,11 @@ INSTRUCTIONS = (
     "that the entries do not say. An entry of kind claim is only what someone said: write that they claim it. "
     "Give each its sources, the numbers of the entries used, and its importance: 1 for routine, 10 for what changes a "
     "life. If it tells the present state of something that can change, give it a fact, a short key such as "
-    "amulet.holder or debt.wren.hilda; else null. Set open only for a promise, debt or errand that is not yet settled. "
-    'Answer with only this JSON: {"summaries": [{"text": "...", "sources": [1], "importance": 5, "fact": null, '
-    '"open": false}]}'
+    "key.holder; else null. Set open only for a promise, debt or errand that is not yet settled. "
+    'Answer with only JSON, as in this example: {"summaries": ['
+    '{"text": "Bo owes Ida a goat.", "sources": [1, 2], "importance": 6, "fact": "debt.bo.ida", "open": true}, '
+    '{"text": "Ida now has the key.", "sources": [3], "importance": 5, "fact": "key.holder", "open": false}, '
+    '{"text": "Bo swept the yard.", "sources": [4], "importance": 1, "fact": null, "open": false}]}'
 )
 MOST_IMPORTANT = 10
 MORE_THAN_SHOWN = 3
