@@ -19,11 +19,18 @@ from tests.support.server import Server
 # Django's groups and permissions count for nothing here, and django-axes is not set to fill these logs.
 NEVER_FILLED = {"auth.group", "auth.group_permissions", "auth.user_groups", "auth.user_user_permissions"}
 NEVER_FILLED |= {"axes.accesslog", "axes.accessfailurelog", "axes.accessattemptexpiration"}
+# Lore that c397f80 stored has none of its file's rules for firing. Importing the same file brings them to each entry.
+ENTRIES_WITHOUT_RULES = {"card.1.json": 2, "lorebook.1.json": 4}
 
 
 @pytest.fixture
 def recorded(release):
-    return json.loads((release / "recorded.json").read_text("utf-8"))
+    recorded = json.loads((release / "recorded.json").read_text("utf-8"))
+    if release.name == "c397f80":
+        for each in recorded["harbour"] + recorded["copy"]:
+            if entries := ENTRIES_WITHOUT_RULES.get(each["step"][1]):
+                each["reply"]["updated"] += entries
+    return recorded
 
 
 def replay(hub, api, steps):
