@@ -36,7 +36,7 @@ class ImportForm(HubForm):
         label="If it resembles an earlier import",
         required=False,
         choices=[
-            ("", "Replace it only if it is surely a version"),
+            ("", "Replace it only if sure"),
             (BESIDE, "Import it beside"),
             (REPLACE, "Replace it"),
         ],
