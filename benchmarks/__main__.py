@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import context, imports, load, plot, proxy, quality, recall, release, saves, village
+from benchmarks import context, imports, large_games, load, plot, proxy, quality, recall, release, saves, turns, village
 from benchmarks.measure import Bench, Ratio
 from benchmarks.peers import compare
 from tests.support.server import Server
@@ -13,6 +13,8 @@ BENCHMARKS = {
     "recall": recall.run,
     "saves": saves.run,
     "context": context.run,
+    "turns": turns.run,
+    "large": large_games.run,
     "proxy": proxy.run,
     "village": village.run,
     "release": release.run,

@@ -39,5 +39,7 @@ def run(bench: Bench) -> Findings:
         bench.time("POST", f"games/{game}/memories", {"memories": [{"text": line(dice)}]})
         return time_recall(bench, game, dice)
 
-    p50 = medians({size: partial(after_a_write, game) for size, game in games.items()}, rounds=150)
+    after_writes = {size: partial(after_a_write, game) for size, game in games.items()}
+    p50 = medians({**after_writes, "no write": partial(time_recall, bench, games[LARGE], dice)}, rounds=150)
+    yield Ratio(f"recall p50 at {LARGE:,} after a write, over one without", p50[LARGE], p50["no write"], at_most=1.4)
     yield Ratio(f"recall p50 after a write, {LARGE:,} over {SMALL:,}", p50[LARGE], p50[SMALL], at_most=2)

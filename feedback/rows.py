@@ -11,6 +11,7 @@ from feedback.models import Searchable
 from memoryhub.core.batches import batched
 from memoryhub.core.ids import EVERYONE
 from memoryhub.core.models import World
+from memoryhub.core.transactions import note_traces
 from memoryhub.core.worlds import locking_world
 from memoryhub.search.vectors import hash_text
 from memoryhub.search.world_search import Scope
@@ -64,6 +65,7 @@ def remove(world: World, rows: QuerySet[Row]) -> Removed:
     rows = rows.filter(world=world)
     with locking_world(world.pk):
         text_hashes = set(rows.values_list("text_hash", flat=True))
+        note_traces()
         return Removed(rows.delete()[0], embedding.forget_unused(world.pk, rows.model, text_hashes))
 
 

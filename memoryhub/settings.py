@@ -7,6 +7,7 @@ from typing import Any
 from django.db.backends.signals import connection_created
 
 from memoryhub import connections, environment, logs
+from memoryhub.core.cores import usable_cores
 from memoryhub.dashboard_settings import *  # noqa: F403
 from memoryhub.model_settings import *  # noqa: F403
 
@@ -23,6 +24,8 @@ MAX_MEMORIES_PER_GAME = environment.positive_number("MEMORYHUB_MAX_MEMORIES_PER_
 RECALL_CACHE_BYTES = environment.positive_number("MEMORYHUB_RECALL_CACHE_MB", 256) * 2**20
 PUBLIC_URL = environment.public_url("MEMORYHUB_PUBLIC_URL")
 RATE_LIMIT = environment.rate("MEMORYHUB_RATE_LIMIT")
+# The model runs outside Python's lock, so one process keeps about two cores busy.
+WEB_PROCESSES = environment.positive_number("MEMORYHUB_WEB_PROCESSES", min(max(usable_cores() // 2, 1), 4))
 BODY_TIMEOUT_SECONDS = environment.positive_number("MEMORYHUB_BODY_TIMEOUT_MS", 30_000) / 1000
 
 DEBUG = False

@@ -3,7 +3,7 @@
 import uuid
 from collections import defaultdict
 from itertools import accumulate
-from typing import NotRequired, TypedDict
+from typing import NotRequired, TypedDict, cast
 
 from gamemem.distil import summaries
 from gamemem.games.revisions import GameRef, changing
@@ -16,6 +16,8 @@ from gamemem.knowledge.visibility import seen_by
 from gamemem.models import Game, Memory, MemoryPresence
 from memoryhub.core import llm
 from memoryhub.core.ids import EVERYONE
+from memoryhub.core.jobs import turns
+from memoryhub.core.jobs.runner import Unfinished, save_progress
 from memoryhub.core.models import Job, World
 from memoryhub.core.transactions import write_transaction
 
@@ -33,12 +35,12 @@ class Distilled(TypedDict):
 
 
 def distil(job: Job) -> Distilled:
-    """Commits stretch by stretch, so a second run goes on where the first ended."""
+    """Commits stretch by stretch, so a second run goes on where the first ended. Other jobs may run in between."""
     bookmark = Bookmark(*job.payload["game"])
-    ref, result = GameRef(job.world, bookmark.name), Distilled(ids=[])
+    ref, result = GameRef(job.world, bookmark.name), job.payload.get("result", Distilled(ids=[]))
     first = ref.find()
     # A game that is being played never runs out of new memories.
-    end = first.last_position if first else 0
+    end = job.payload.get("end", first.last_position if first else 0)
     while (game := ref.find()) and bookmark.holds_for(game) and (stretch := _next_stretch(game, end)):
         drafts, skipped = [], []
         for shown in _by_audience(job.world, stretch):
@@ -51,14 +53,16 @@ def distil(job: Job) -> Distilled:
         result["ids"] += _store(ref, game, stretch, drafts)
         if skipped:
             result.setdefault("skipped", []).extend(skipped)
-    return result
+        save_progress(job, {**job.payload, "end": end, "result": result})
+        if turns.in_line(job.queue).exists():
+            raise Unfinished
+    return cast(Distilled, result)
 
 
 def _failed_before(job: Job, game: Game) -> bool:
     """Whether an earlier job, or attempt, got no usable answer at this very place. It notes that this one did not."""
     earlier = Job.objects.filter(subject=job.subject, payload__stuck_at=game.distilled_through).exists()
-    with write_transaction():
-        Job.objects.filter(pk=job.pk).update(payload={**job.payload, "stuck_at": game.distilled_through})
+    save_progress(job, {**job.payload, "stuck_at": game.distilled_through})
     return earlier
 
 

@@ -86,12 +86,14 @@ class Change:
         self.game = game
         self.revision = game.revision + 1
 
-    def append(self, kind: type[Row], versions: Mapping[str, Version]) -> None:
+    def append(self, kind: type[Row], versions: Mapping[str, Version]) -> list[Row]:
         """Adds new things, by key, after all that the game holds."""
         first = self.game.last_position + 1
         self.game.last_position += len(versions)
         numbered = enumerate(versions.items(), first)
-        self.admit([kind(key=key, position=position, version=version) for position, (key, version) in numbered])
+        presences = [kind(key=key, position=position, version=version) for position, (key, version) in numbered]
+        self.admit(presences)
+        return presences
 
     def replace(self, presence: Row, version: Version) -> Row:
         """Puts another version in a thing's place."""
@@ -125,12 +127,14 @@ class Change:
 
     def remove(self, presences: Sequence[Row]) -> None:
         for batch in batched(presences):
-            leaving = type(batch[0]).objects.filter(id__in=[presence.id for presence in batch])
-            leaving.update(until=self.revision, ended_at=timezone.now())
-            self.mark_changed()
+            self.remove_all(type(batch[0]).objects.filter(id__in=[presence.id for presence in batch]))
+
+    def remove_all(self, presences: QuerySet[Any]) -> None:
+        presences.update(until=self.revision, ended_at=timezone.now())
+        self.mark_changed()
 
     def copy(self, presences: QuerySet[Any]) -> None:
-        """Admits another game's presences, inside the database: there may be 200,000."""
+        """Admits copies of presences, inside the database: there may be 200,000."""
         rows = presences.annotate(target=Value(self.game.pk), begins=Value(self.revision)).order_by("position")
         select, parameters = rows.values_list("key", "position", "version", "target", "begins").query.sql_with_params()
         with connection.cursor() as cursor:

@@ -5,7 +5,7 @@ from django.db.models import Exists, OuterRef
 
 from gamemem.games.revisions import GameRef
 from gamemem.models import Presence, Version
-from memoryhub.core.transactions import write_transaction
+from memoryhub.core.transactions import note_traces, write_transaction
 
 
 def presence_kinds() -> list[Any]:
@@ -27,3 +27,4 @@ def delete_game(ref: GameRef) -> None:
             elsewhere = kind.objects.filter(version__lineage=OuterRef("lineage")).exclude(game=game)
             version_kind(kind).objects.filter(~Exists(elsewhere), lineage__in=own).delete()
         game.delete()
+        note_traces()

@@ -1,7 +1,8 @@
 """A journal is embedded in the order that its rows arrived, and its game notes how far that has come."""
 
 import uuid
-from typing import cast
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, cast
 
 from django.db.models import Exists, OuterRef, QuerySet, Sum
 
@@ -9,13 +10,20 @@ from gamemem.models import Game, Memory, MemoryPresence
 from memoryhub.celery import BULK
 from memoryhub.core.jobs.queue import JobKind
 from memoryhub.core.models import Job
-from memoryhub.search import current_model, embedding
+from memoryhub.core.prepared import PreparedQuery, Slot
+from memoryhub.search import current_model, effort, embedding
 from memoryhub.search.corpus import embedding_text
 from memoryhub.search.embedding import Backlog, Batch, TextKind
 from memoryhub.search.packing import Vectors
-from memoryhub.search.vectors import VectorSet
+from memoryhub.search.vectors import VectorSet, hash_text
 
 GAMES_AT_A_TIME = 25
+
+_BETWEEN = PreparedQuery(
+    lambda: MemoryPresence.objects.filter(
+        game__id__exact=Slot("game"), id__gt=Slot("after"), id__lt=Slot("before")
+    ).values_list("id")[:1]
+)
 
 
 class JournalTexts(TextKind):
@@ -36,23 +44,28 @@ class JournalTexts(TextKind):
         game = Game.objects.filter(pk=cast(int, backlog.game_id)).first()
         if game is None:
             return None
-        waiting = _beyond_the_mark(game, vector_set.embedder).order_by("id")
-        rows = list(waiting.values_list("id", "version__speaker", "version__text")[: self.batch_size])
-        if not rows and game.embedded_by == vector_set.embedder:
+        beyond = _beyond_the_mark(game, vector_set.embedder)
+        newest_id = beyond.order_by("-id").values_list("id", flat=True).first() or 0
+        if not newest_id and game.embedded_by == vector_set.embedder:
             return None
-        last_id = rows[-1][0] if rows else 0
+        # After a restore or a fork, nearly all have their vectors.
+        waiting = _without_vectors(beyond.filter(id__lte=newest_id), vector_set).order_by("id")
+        read = list(waiting.values_list("id", "version__speaker", "version__text")[: self.batch_size])
+        texts = [embedding_text(speaker, text) for _, speaker, text in read]
+        texts = texts[: effort.batch_length(texts)]
+        is_last = len(texts) == len(read) < self.batch_size
+        last_id = newest_id if is_last else read[len(texts) - 1][0]
 
         def save(vectors: dict[str, Vectors]) -> bool:
             # The game may have been erased from, or reindexed, while the model ran.
-            as_read = Game.objects.filter(
-                pk=game.pk, epoch=game.epoch, embedded_by=game.embedded_by, embedded_through=game.embedded_through
-            )
+            unchanged = ("pk", "epoch", "deletions", "embedded_by", "embedded_through")
+            as_read = Game.objects.filter(**{name: getattr(game, name) for name in unchanged})
             if not as_read.update(embedded_by=vector_set.embedder, embedded_through=last_id):
                 return False
             vector_set.store(vectors)
             return True
 
-        return Batch([embedding_text(speaker, text) for _, speaker, text in rows], save)
+        return Batch(texts, save, beyond.filter(id__lte=last_id).count(), is_last)
 
     def behind(self, embedder: str) -> list[Backlog]:
         # While games are being embedded, most of those that are behind are in the queue already.
@@ -76,13 +89,42 @@ def request_embedding(game: Game) -> None:
     embedding.request_embedding(JOURNAL.job, Backlog(game.world_id, game.pk))
 
 
+class Embedded(NamedTuple):
+    """Texts that were embedded for a write, before it took the game's lock."""
+
+    embedder: str
+    vectors: dict[str, Vectors]  # by text hash
+
+
+def embed_if_quick(texts: Collection[str]) -> Embedded | None:
+    """A line of dialogue takes less to embed than a job takes to run, and the next recall needs it anyway."""
+    embedder = current_model.embedder() if effort.is_quick(texts) else None
+    if embedder is None:
+        return None
+    return Embedded(embedder.identity, {hash_text(text): embedder.embed(text) for text in texts})
+
+
+def store_or_request(game: Game, appended: Sequence[MemoryPresence], embedded: Embedded | None) -> None:
+    """Sees to the vectors of what a change has just appended."""
+    hashes = {presence.version.text_hash for presence in appended}
+    if embedded and hashes <= embedded.vectors.keys():
+        VectorSet(game.world_id, JOURNAL.name, embedded.embedder).store({key: embedded.vectors[key] for key in hashes})
+        if not list(_BETWEEN.tuples(game=game.pk, after=game.embedding_mark(embedded.embedder), before=appended[0].id)):
+            game.embedded_by, game.embedded_through = embedded.embedder, appended[-1].id
+            return
+    request_embedding(game)
+
+
 def count_pending(game: Game) -> int:
     embedder = current_model.embedder()
     if embedder is None:
         return game.memory_count
     vector_set = VectorSet(game.world_id, JOURNAL.name, embedder.identity)
-    stored = vector_set.rows().filter(text_hash=OuterRef("version__text_hash"))
-    return _beyond_the_mark(game, embedder.identity).filter(~Exists(stored)).count()
+    return _without_vectors(_beyond_the_mark(game, embedder.identity), vector_set).count()
+
+
+def _without_vectors(presences: QuerySet[MemoryPresence], vector_set: VectorSet) -> QuerySet[MemoryPresence]:
+    return presences.filter(~Exists(vector_set.rows().filter(text_hash=OuterRef("version__text_hash"))))
 
 
 def _beyond_the_mark(game: Game, embedder: str) -> QuerySet[MemoryPresence]:

@@ -1,6 +1,5 @@
 """A player's share of a world's journals."""
 
-import uuid
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -54,15 +53,28 @@ def erase_memories(world: World, player_ids: Sequence[str]) -> int:
     for game_id, keys in erased_by_game.items():
         forget_tellings(game_id, keys)
         count = journal(Game(pk=game_id)).count()
-        Game.objects.filter(pk=game_id).update(epoch=uuid.uuid4(), revision=F("revision") + 1, memory_count=count)
+        game = Game.objects.filter(pk=game_id)
+        game.update(deletions=F("deletions") + 1, revision=F("revision") + 1, memory_count=count)
     return len(version_ids)
 
 
 def _with_earlier_versions(versions: QuerySet[Memory]) -> set[int]:
     """Only those that led to one: not a fork's own corrections, nor other words from when it was another player's."""
-    found = set(versions.values_list("id", flat=True))
-    for memory in versions.filter(previous_id__isnull=False):
-        for earlier in memory.ancestry().exclude(id=memory.id):
-            if earlier.text == memory.text or not (earlier.player or earlier.author):
-                found.add(earlier.id)
+    own = set(versions.values_list("id", flat=True))
+    found = set(own)
+    corrected = versions.filter(previous_id__isnull=False).values_list("lineage", flat=True).distinct()
+    for lineages in batched(list(corrected)):
+        families = Memory.objects.filter(lineage__in=lineages).order_by("-id")
+        # By a version's id: the texts of the player's versions that it led to.
+        later_texts: dict[int, set[str]] = {}
+        for version in families.only("previous_id", "text", "player", "author").iterator():
+            texts = later_texts.pop(version.id, set())
+            if version.text in texts or (texts and not (version.player or version.author)):
+                found.add(version.id)
+            if version.id in own:
+                texts.add(version.text)
+            if version.previous_id:
+                fewer, more = sorted((texts, later_texts.get(version.previous_id, set())), key=len)
+                more |= fewer
+                later_texts[version.previous_id] = more
     return found

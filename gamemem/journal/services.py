@@ -11,13 +11,14 @@ from django.db.models import QuerySet
 from gamemem.games.past import ended_presences, rewrite_past
 from gamemem.games.revisions import Change, GameRef, changing
 from gamemem.journal.distil_requests import request_if_due
-from gamemem.journal.embedding import request_embedding
+from gamemem.journal.embedding import Embedded, embed_if_quick, request_embedding, store_or_request
 from gamemem.journal.serializers import missing_companions
 from gamemem.journal.versions import WORDS_LOST, corrected_version, first_version
 from gamemem.knowledge.groups import Groups
 from gamemem.models import Game, Memory, MemoryPresence, Presence
 from memoryhub.core.batches import batched
 from memoryhub.core.errors import Conflict, GameFull, NotFound
+from memoryhub.search.corpus import embedding_text
 
 COMPANIONS = {"open": ("open", "fact"), "regard": ("regard", "about")}
 
@@ -48,6 +49,7 @@ def find_memories(game: Game | None, memory_ids: Iterable[str]) -> dict[str, Mem
 def write_memories(ref: GameRef, memories: Sequence[Mapping[str, Any]]) -> Written:
     """Appends memories, all or nothing. One sent again as it was first sent changes nothing."""
     drafts = [(memory.get("id") or uuid.uuid4().hex, first_version(ref.world.pk, memory)) for memory in memories]
+    embedded = embed_if_quick([embedding_text(draft.speaker, draft.text) for _, draft in drafts])
     with changing(ref) as change:
         known = find_memories(change.game, [memory["id"] for memory in memories if memory.get("id")])
         new: dict[str, Memory] = {}
@@ -61,7 +63,7 @@ def write_memories(ref: GameRef, memories: Sequence[Mapping[str, Any]]) -> Writt
         for index, (memory_id, draft) in enumerate(drafts):
             if new.get(memory_id) is draft:
                 draft.group_members = groups.members_of(draft.groups, f"memories[{index}].groups")
-        append_memories(change, new)
+        append_memories(change, new, embedded)
         request_if_due(ref.world, change.game)
     return Written(
         ids=[memory_id for memory_id, _ in drafts],
@@ -69,13 +71,12 @@ def write_memories(ref: GameRef, memories: Sequence[Mapping[str, Any]]) -> Writt
     )
 
 
-def append_memories(change: Change, memories: Mapping[str, Memory]) -> None:
+def append_memories(change: Change, memories: Mapping[str, Memory], embedded: Embedded | None = None) -> None:
     if not memories:
         return
     check_room(change.game.memory_count, len(memories))
     change.game.memory_count += len(memories)
-    change.append(MemoryPresence, memories)
-    request_embedding(change.game)
+    store_or_request(change.game, change.append(MemoryPresence, memories), embedded)
 
 
 def check_room(held: int, growth: int) -> None:

@@ -10,6 +10,7 @@ from gamemem.journal.imported import IMPORTED
 from gamemem.journal.services import apply_retraction, check_room, journal, summaries_of
 from gamemem.models import Game, Memory, MemoryPresence
 from memoryhub.core.batches import batched
+from memoryhub.core.errors import Conflict
 from memoryhub.core.models import World
 from memoryhub.core.records.loading import Overtaken
 from memoryhub.core.transactions import write_transaction
@@ -70,7 +71,7 @@ class StagedJournal:
         presences = MemoryPresence.objects.filter(game=game).values_list("key", flat=True)
         changed = {*presences.filter(since__gt=revision), *presences.filter(until__gt=revision)}
         if (
-            (self.as_read and self.as_read.epoch != game.epoch)
+            (self.as_read and (self.as_read.epoch, self.as_read.deletions) != (game.epoch, game.deletions))
             or any(key.startswith(IMPORTED) for key in changed)
             or any(arrival.key in changed for arrival in self.arrivals)
             or not changed.isdisjoint(self.outdated)
@@ -114,5 +115,10 @@ class Stage:
         return recallable
 
     def publish(self, world: World) -> None:
+        """In a transaction that holds the world's row, as an erasure does."""
+        staged_ids = {arrival.version_id for staged in self.journals.values() for arrival in staged.arrivals}
+        if any(Memory.objects.filter(id__in=batch).count() < len(batch) for batch in batched(staged_ids)):
+            # Not `Overtaken`: starting again would undo the erasure.
+            raise Conflict("A player who is in the file was erased during the import. Nothing was imported.")
         for name in sorted(self.journals):
             self.journals[name].publish(world)

@@ -41,6 +41,11 @@ def tellings_between(
     return departed, _arrivals(span)
 
 
+def count_tellings(game: Game, revision: int) -> int:
+    count: int = TellingPresence.objects.at(game, revision).count()
+    return count
+
+
 def _arrivals(span: dict[str, int]) -> Iterator[tuple[str, str, Told]]:
     # One call tells many things by one teller at one time, so tellings share what they can.
     distinct: dict[Told, Told] = {}

@@ -64,8 +64,8 @@ class Tellings:
         self._by_listener: dict[str, dict[str, None]] = {}  # each a set that keeps its order
         self._count = 0
 
-    def __bool__(self) -> bool:
-        return self._count > 0
+    def __len__(self) -> int:
+        return self._count
 
     @property
     def nbytes(self) -> int:

@@ -108,6 +108,14 @@ class Visibility:
         if self._tellings.follow(departed, arrived):
             self._hearsay.clear()
 
+    @property
+    def telling_count(self) -> int:
+        return len(self._tellings)
+
+    def forget_tellings(self) -> None:
+        self._tellings = Tellings()
+        self._hearsay.clear()
+
     def known_to(self, viewer: Viewer) -> Knowledge:
         """Rows that have left the game are for the caller to take out."""
         mask = np.ones(len(self._ids), bool)

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from memoryhub.search.packing import Vectors
 
 BYTES_PER_ENTRY = 300  # besides its text
 BYTES_PER_FORM = 100
+BYTES_PER_NAME = 130
 _LOW_BITS = 2**14 - 1
 _DIGITS = re.compile(r"\d+")
 
@@ -96,13 +97,19 @@ class JournalArrays:
         self._present.extend([True] * len(stored))
         self._positions.extend(positions)
         self._gists.extend([hash(said) for said in gists])
-        self._entry_bytes += sum(BYTES_PER_ENTRY + sys.getsizeof(entry.text) for entry in entries)
+        self._entry_bytes += sum(map(_bytes_of, entries))
         self.set_vectors({row: new.vectors for row, new in zip(rows, stored, strict=True) if new.vectors is not None})
 
-    def remove(self, presence_ids: Iterable[int]) -> None:
-        gone = np.isin(self.presence_ids.values, list(presence_ids))
-        self._present.values[gone] = False
-        self.gone_count += int(gone.sum())
+    def remove(self, presence_ids: Sequence[int]) -> None:
+        self._present.values &= ~np.isin(self.presence_ids.values, presence_ids)
+        self._count_gone()
+
+    def keep_only(self, presence_ids: Sequence[int]) -> None:
+        self._present.values &= np.isin(self.presence_ids.values, presence_ids)
+        self._count_gone()
+
+    def _count_gone(self) -> None:
+        self.gone_count = len(self.entries) - int(np.count_nonzero(self._present.values))
 
     def set_vectors(self, by_row: Mapping[int, Vectors]) -> None:
         self.corpus.set_vectors(by_row)
@@ -142,6 +149,11 @@ class JournalArrays:
     def _form_number(self, entry: Entry, said: str) -> int:
         form = (_DIGITS.sub("0", said), entry.speaker, entry.kind, entry.fact, entry.open, entry.secret, entry.player)
         return self._form_numbers.setdefault(hash(form), len(self._form_numbers))
+
+
+def _bytes_of(entry: Entry) -> int:
+    named = len(entry.sources or ()) + (len(entry.regard) if isinstance(entry.regard, dict) else 0)
+    return BYTES_PER_ENTRY + sys.getsizeof(entry.text) + BYTES_PER_NAME * named + 16 * len(entry.about or ())
 
 
 def _document(entry: Entry) -> Document:

@@ -11,9 +11,9 @@ from gamemem.knowledge.beliefs import Beliefs, Indexes, Mask
 from gamemem.knowledge.tellings import Heard
 from gamemem.prompt.lines import Entry, Shown
 from gamemem.recall.arrays import JournalArrays, Visible
+from memoryhub.search import effort
 from memoryhub.search.corpus import Column, embedding_text
 from memoryhub.search.embedder import Embedder
-from memoryhub.search.vectors import MOST_EMBEDDED_ON_THE_SPOT
 
 
 class Known:
@@ -70,9 +70,10 @@ class Known:
     def embed_if_few(self, embedder: Embedder | None) -> int:
         """Spares the newest memories the wait for a worker. Returns how many are left to be matched by words."""
         waiting = self.rows[~self.read(self.arrays.embedded)]
-        if embedder is None or len(waiting) > MOST_EMBEDDED_ON_THE_SPOT:
+        if embedder is None or len(waiting) > effort.MOST_TEXTS_ON_THE_SPOT:
             return len(waiting)
-        for row in waiting.tolist():
-            entry = self.arrays.entries[row]
-            self.arrays.set_vectors({row: embedder.embed(embedding_text(entry.speaker, entry.text))})
-        return 0
+        entries = {row: self.arrays.entries[row] for row in waiting.tolist()}
+        quick = effort.quick_ones({row: embedding_text(entry.speaker, entry.text) for row, entry in entries.items()})
+        if quick:
+            self.arrays.set_vectors({row: embedder.embed(text) for row, text in quick.items()})
+        return len(waiting) - len(quick)

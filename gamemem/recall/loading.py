@@ -8,8 +8,9 @@ from typing import Any
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
+from gamemem.games.revisions import present_at_slots
 from gamemem.journal.embedding import JOURNAL
-from gamemem.knowledge.storage import tellings_between
+from gamemem.knowledge.storage import count_tellings, tellings_between
 from gamemem.knowledge.visibility import Audience
 from gamemem.models import Game, MemoryPresence
 from gamemem.prompt.lines import Entry
@@ -34,6 +35,7 @@ _COLUMNS = _OF_THE_MEMORY | _OF_THE_PRESENCE
 _PLACES = {name: place for place, name in enumerate(_COLUMNS)}
 # These have few distinct values, so rows share one string for each.
 _INTERNED_PLACES = [_PLACES[name] for name in ("kind", "speaker", "player", "author", "fact", "time_label")]
+_LISTS_OF_IDS_PLACES = [_PLACES[name] for name in ("witnesses", "group_members", "about")]
 
 _entry_values = itemgetter(*(_PLACES[name] for name in Entry._fields))
 _audience_values = itemgetter(*(_PLACES[name] for name in Audience._fields))
@@ -63,6 +65,9 @@ def _stored_row(values: Sequence[Any]) -> StoredRow:
     for place in _INTERNED_PLACES:
         if row[place]:
             row[place] = sys.intern(row[place])
+    for place in _LISTS_OF_IDS_PLACES:
+        if row[place]:
+            row[place] = list(map(sys.intern, row[place]))
     entry = Entry._make(_entry_values(row))
     audience = Audience._make(_audience_values(row))
     packed = row[_PLACES["vectors"]]
@@ -76,6 +81,7 @@ _DEPARTURES = PreparedQuery(
         game__id__exact=Slot("game"), until__gt=Slot("known"), until__lte=Slot("revision")
     ).values_list("id")
 )
+_REMAINING = PreparedQuery(lambda: MemoryPresence.objects.filter(present_at_slots()).values_list("id"))
 
 
 class LoadedJournal:
@@ -86,28 +92,46 @@ class LoadedJournal:
         self._epoch = game.epoch
         self._vector_set = VectorSet(game.world_id, JOURNAL.name, embedder)
         self._revision = 0
+        self._deletions = game.deletions
         self._mark = game.embedding_mark(embedder)
 
     @property
     def nbytes(self) -> int:
         return self.arrays.nbytes
 
-    def can_follow(self, game: Game, embedder: str) -> bool:
-        compact = self.arrays.gone_count <= FEW_ROWS + MOST_GONE * len(self.arrays.entries)
-        return compact and game.epoch == self._epoch and embedder == self._vector_set.embedder
+    def is_of(self, game: Game, embedder: str) -> bool:
+        return game.epoch == self._epoch and embedder == self._vector_set.embedder
 
-    def catch_up(self, game: Game) -> None:
+    @property
+    def is_compact(self) -> bool:
+        return self.arrays.gone_count <= FEW_ROWS + MOST_GONE * len(self.arrays.entries)
+
+    def take_departures(self, game: Game) -> None:
+        if game.deletions > self._deletions:
+            # A deleted row leaves nothing behind to tell of it.
+            revision = max(game.revision, self._revision)
+            self.arrays.keep_only(
+                [presence_id for (presence_id,) in _REMAINING.tuples(game=game.pk, revision=revision)]
+            )
+        elif game.revision > self._revision:
+            span = {"game": game.pk, "known": self._revision, "revision": game.revision}
+            if departed := [presence_id for (presence_id,) in _DEPARTURES.tuples(**span)]:
+                self.arrays.remove(departed)
+
+    def take_arrivals(self, game: Game) -> None:
+        visibility = self.arrays.visibility
         if game.revision > self._revision:
             span = {"game": game.pk, "known": self._revision, "revision": game.revision}
-            if self._revision:
-                departed = [presence_id for (presence_id,) in _DEPARTURES.tuples(**span)]
-                if departed:
-                    self.arrays.remove(departed)
             arrivals = _ARRIVALS.tuples(**span, world=game.world_id, embedder=self._vector_set.embedder)
-            for batch in batched(map(_stored_row, arrivals), 2000):
+            for batch in batched(map(_stored_row, arrivals)):
                 self.arrays.add(batch)
-            self.arrays.visibility.follow_tellings(*tellings_between(game.pk, self._revision, game.revision))
+            visibility.follow_tellings(*tellings_between(game.pk, self._revision, game.revision))
             self._revision = game.revision
+        if game.deletions > self._deletions:
+            if visibility.telling_count != count_tellings(game, self._revision):
+                visibility.forget_tellings()
+                visibility.follow_tellings(*tellings_between(game.pk, 0, self._revision))
+            self._deletions = game.deletions
         mark = game.embedding_mark(self._vector_set.embedder)
         if mark != self._mark:
             self._take_vectors(mark)
@@ -132,8 +156,12 @@ def current_arrays(game: Game | None, model: str) -> Iterator[JournalArrays]:
         return
 
     def refresh(held: LoadedJournal | None) -> LoadedJournal:
-        journal = held if held and held.can_follow(game, model) else LoadedJournal(game, model)
-        journal.catch_up(game)
+        journal = held if held and held.is_of(game, model) else None
+        if journal:
+            journal.take_departures(game)
+        if not (journal and journal.is_compact):
+            journal = LoadedJournal(game, model)
+        journal.take_arrivals(game)
         return journal
 
     with cache.use(("journal", game.pk), refresh) as journal:

@@ -18,8 +18,7 @@ from gamemem.recall.search import Search
 from memoryhub.core.ids import EVERYONE
 from memoryhub.core.models import World
 from memoryhub.core.prepared import PreparedQuery, Slot
-from memoryhub.search import excerpts, scan
-from memoryhub.search.vectors import MOST_EMBEDDED_ON_THE_SPOT
+from memoryhub.search import effort, excerpts, scan
 
 _STATE = PreparedQuery(
     lambda: Lorebook.objects.filter(world__id__exact=Slot("world")).values_list("epoch", "stamp", "revision")
@@ -48,11 +47,10 @@ def search_lore(world: World, game: Game | None, search: Search) -> FoundLore:
     reader = Reader(npc_ids, search.viewer.npc == EVERYONE, groups)
     with cache.use(("lore", world.pk), refresh) as loaded:
         index = loaded.index
-        waiting = index.unembedded(reader)
-        if search.embedder and len(waiting) <= MOST_EMBEDDED_ON_THE_SPOT:
-            while waiting:
-                number = waiting.pop()
-                index.set_vectors(number, search.embedder.embed(index.entries[number].text))
+        waiting = {number: index.entries[number].text for number in index.unembedded(reader)}
+        if search.embedder:
+            for number in effort.quick_ones(waiting):
+                index.set_vectors(number, search.embedder.embed(waiting.pop(number)))
         matches = index.match(search.queries, search.said, reader, search.embedder)
         return FoundLore(matches, len(waiting), {match["id"]: index.passages_of(match["id"]) for match in matches})
 

@@ -1,17 +1,16 @@
 """Frees the past that no save or fork needs, once the world's `history_days` have gone by."""
 
-import uuid
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from gamemem.games.services import presence_kinds, version_kind
 from gamemem.models import Game, MemoryPresence, Save, TellingPresence
 from memoryhub.core.batches import batched
 from memoryhub.core.models import World
-from memoryhub.core.transactions import write_transaction
+from memoryhub.core.transactions import note_traces, write_transaction
 from memoryhub.search import embedding
 
 # An import stores its versions before their presences, and must have the time to finish.
@@ -52,7 +51,7 @@ def _unused_versions(kind: Any) -> QuerySet[Any]:
 def _free(kind: Any, ids: tuple[int, ...], game_ids: tuple[int, ...], version_ids: tuple[int, ...]) -> None:
     with write_transaction():
         if kind in (MemoryPresence, TellingPresence):
-            # A cache that is further behind would never learn that these rows had left.
-            Game.objects.filter(pk__in=set(game_ids)).update(epoch=uuid.uuid4())
+            Game.objects.filter(pk__in=set(game_ids)).update(deletions=F("deletions") + 1)
+        note_traces()
         kind.objects.filter(id__in=ids).delete()
         _unused_versions(kind).filter(id__in=version_ids).delete()

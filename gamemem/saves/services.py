@@ -1,17 +1,17 @@
 """A save is a revision's number, a restore writes the difference as a new revision, and a fork copies presences."""
 
-from collections.abc import Iterable
-from typing import Any
-
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from gamemem.games.declaring import GameRecordKind
 from gamemem.games.revisions import Change, GameRef, changing
 from gamemem.games.services import presence_kinds
-from gamemem.models import Game, Presence, Save
+from gamemem.models import Game, Save
 from memoryhub.core.errors import Conflict, NotFound
 from memoryhub.core.records.declaring import declared_kinds
 from memoryhub.core.transactions import write_transaction
+
+_CONTENT = ("key", "position", "version")
 
 
 def save_game(ref: GameRef, name: str) -> Save:
@@ -50,12 +50,12 @@ def restore_game(ref: GameRef, name: str) -> Game:
 def _restore_presences(change: Change, save: Save) -> None:
     game = change.game
     for kind in presence_kinds():
-        arrived = _by_content(kind.objects.now(game).filter(since__gt=save.revision))
-        ended = _by_content(kind.objects.filter(game=game, since__lte=save.revision, until__gt=save.revision))
+        present = kind.objects.now(game)
+        ended = kind.objects.filter(game=game, since__lte=save.revision, until__gt=save.revision)
         # What is in both was taken away and brought back since the save, by other restores.
-        change.remove([presence for content, presence in arrived.items() if content not in ended])
-        returning = sorted(ended.keys() - arrived.keys())
-        change.admit([kind(position=position, key=key, version_id=version) for position, key, version in returning])
+        the_same = ended.filter(Exists(present.filter(**{name: OuterRef(name) for name in _CONTENT})))
+        change.remove_all(present.filter(since__gt=save.revision).exclude(key__in=the_same.values("key")))
+        change.copy(ended.filter(~Exists(present.filter(key=OuterRef("key")))))
 
 
 def fork_game(ref: GameRef, target: str, *, save: str | None = None) -> Game:
@@ -81,7 +81,3 @@ def _as_it_stands(game: Game) -> Save:
         distilled_through=game.distilled_through,
         saved_at=timezone.now(),
     )
-
-
-def _by_content(presences: Iterable[Presence]) -> dict[tuple[int, str, int], Any]:
-    return {(presence.position, presence.key, presence.version_id): presence for presence in presences}

@@ -5,6 +5,8 @@ from typing import NotRequired, TypedDict
 
 from django.db import DatabaseError, InterfaceError, OperationalError
 
+MOST_FIELDS_NAMED = 20
+
 
 class ErrorDetail(TypedDict):
     code: str
@@ -38,9 +40,11 @@ class InvalidParams(HubError):
     @classmethod
     def of(cls, fields: Mapping[str, str]) -> "InvalidParams":
         """A refusal that names the first few fields at fault, however many there are."""
-        named = list(fields.items())[:20]
+        named = list(fields.items())[:MOST_FIELDS_NAMED]
         message = " ".join(f"{field}: {problem}" for field, problem in named[:3])
         more = f" And {len(fields) - 3} more." if len(fields) > 3 else ""
+        if len(fields) >= MOST_FIELDS_NAMED:  # Checking may have stopped there.
+            more = f" And at least {len(fields) - 3} more."
         return cls(message + more, dict(named))
 
 

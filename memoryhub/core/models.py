@@ -72,6 +72,7 @@ class Job(models.Model):
     result = models.JSONField(null=True)
     error = models.JSONField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
+    in_line_since = models.DateTimeField(null=True, help_text="Empty while it rests until `due_at`.")
     due_at = models.DateTimeField(help_text="When the sweep takes the job for lost, and sends it again.")
     lease_lapsed = models.BooleanField(default=False, help_text="Its worker has one more sweep to renew the lease.")
     dismissed = models.BooleanField(default=False, help_text="Staff have seen that it failed.")
@@ -79,6 +80,13 @@ class Job(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["status", "due_at"]), models.Index(fields=["subject", "status"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["subject"],
+                condition=models.Q(status="running") & ~models.Q(subject=""),
+                name="one_running_job_per_subject",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.kind} {self.id}"

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from memoryhub.core.errors import StorageUnavailable
 
 PATIENCE_SECONDS = 30
+TRACES_FILE = "rewrite.wanted"
 
 _thread_turn = threading.Lock()
 _process_turn = FileLock(settings.RUN_DIR / "write.lock")
@@ -39,6 +40,16 @@ def read_snapshot() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
+def note_traces() -> None:
+    """For whoever deletes players' words without a rewrite. The next erasure rewrites, even if it finds no row."""
+    if connection.vendor == "sqlite":
+        (settings.RUN_DIR / TRACES_FILE).touch()
+
+
+def has_traces() -> bool:
+    return (settings.RUN_DIR / TRACES_FILE).exists()
+
+
 def rewrite_database() -> None:
     """Leaves no trace of deleted rows in SQLite's pages. Writers wait meanwhile.
 
@@ -47,6 +58,7 @@ def rewrite_database() -> None:
     if connection.vendor == "sqlite":
         with _turn_to_write(), connection.cursor() as cursor:
             cursor.execute("VACUUM")
+            (settings.RUN_DIR / TRACES_FILE).unlink(missing_ok=True)
 
 
 def empty_write_ahead_log() -> None:

@@ -6,6 +6,9 @@ from memoryhub.core.errors import NotFound
 from memoryhub.core.models import World
 from memoryhub.core.transactions import write_transaction
 
+# Imports and erasures share this topic, so that neither an import nor its retry undoes a later erasure.
+WHOLE_WORLD = "world"
+
 
 def ensure_world(name: str) -> World:
     with write_transaction():

@@ -1,43 +1,58 @@
 """Erases a player from a world."""
 
+import threading
 from collections import Counter
 from typing import Any
 
 from memoryhub.celery import BULK
+from memoryhub.core.jobs import turns
 from memoryhub.core.jobs.queue import JobKind, enqueue
+from memoryhub.core.jobs.runner import Unfinished, save_progress
+from memoryhub.core.jobs.sweep import UNFINISHED
 from memoryhub.core.models import Job, World
 from memoryhub.core.records.declaring import RecordKind, declared_kinds
-from memoryhub.core.transactions import empty_write_ahead_log, rewrite_database, write_transaction
-from memoryhub.core.worlds import locking_world
+from memoryhub.core.transactions import empty_write_ahead_log, has_traces, rewrite_database, write_transaction
+from memoryhub.core.worlds import WHOLE_WORLD, locking_world
 from memoryhub.privacy.export import all_ids_of, kinds_naming_players
 from memoryhub.search.embedding import forget_unused_vectors
 
-ERASE = JobKind("erase_player", queue=BULK)
+ERASE = JobKind("erase_player", queue=BULK, topic=WHOLE_WORLD)
 NOBODY = "Nothing in this world named that player, so nothing was erased. Ids are case-sensitive."
+
+_rewriting = threading.Lock()
 
 
 def request_erasure(world: World, player: str) -> Job:
-    return enqueue(ERASE, world_id=world.pk, payload={"player": player})
+    return enqueue(ERASE, world_id=world.pk, subject=world.pk, payload={"player": player})
 
 
 def perform_erasure(job: Job) -> dict[str, Any]:
     """How many rows went, by kind. The payload notes each step that is done, and ends without the player's id."""
     if "player" in job.payload:
         with write_transaction():
-            _note(job, {"erased": _erase_rows(job.world, job.payload["player"])})
-    if "rewritten" not in job.payload:
-        forget_unused_vectors(job.world_id)
-        rewrite_database()
-        _note(job, {**job.payload, "rewritten": True})
-    empty_write_ahead_log()
+            save_progress(job, {"erased": _erase_rows(job.world, job.payload["player"])})
+            # What is left to do is in no other job's way.
+            Job.objects.filter(pk=job.pk).update(subject="")
+        if turns.in_line(job.queue).filter(kind=ERASE.name, payload__has_key="player").exists():
+            raise Unfinished
     erased = dict(job.payload["erased"])
+    if any(erased.values()) or has_traces():
+        _remove_traces(job)
     return erased if any(erased.values()) else {**erased, "warnings": [NOBODY]}
 
 
-def _note(job: Job, payload: dict[str, Any]) -> None:
-    with write_transaction():
-        job.payload = payload
-        job.save(update_fields=["payload"])
+def _remove_traces(job: Job) -> None:
+    """One rewrite serves every erasure whose rows are gone by then."""
+    unfinished = Job.objects.filter(kind=ERASE.name, status__in=UNFINISHED, payload__has_key="erased")
+    with _rewriting:
+        served = list(unfinished.exclude(payload__has_key="rewritten"))
+        if job in served:
+            for world_id in {each.world_id for each in served}:
+                forget_unused_vectors(world_id)
+            rewrite_database()
+            for each in served:
+                save_progress(each, {**each.payload, "rewritten": True})
+    empty_write_ahead_log()
 
 
 def _erase_rows(world: World, player: str) -> dict[str, int]:

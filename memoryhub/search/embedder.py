@@ -11,6 +11,7 @@ from typing import Any, Literal
 import numpy as np
 from tokenizers import Tokenizer
 
+from memoryhub.core.cores import usable_cores
 from memoryhub.search import passages
 from memoryhub.search.calibration import CLEARLY_BETTER, PROBES, Calibration, Rows, calibrate, unit
 from memoryhub.search.model_files import weights_beside
@@ -86,7 +87,7 @@ class Embedder:
 
     def embed_many(self, texts: Iterable[str]) -> list[Vectors]:
         """`embed` for each text, on a thread per core."""
-        with ThreadPoolExecutor(_usable_cores()) as pool:
+        with ThreadPoolExecutor(usable_cores()) as pool:
             return list(pool.map(self.embed, texts))
 
     def knows(self, word: str) -> bool:
@@ -156,7 +157,3 @@ def _open_session(model_file: Path) -> Any:
 def _digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

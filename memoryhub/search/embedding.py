@@ -38,6 +38,13 @@ class Batch:
     texts: list[str]
     # Given the new vectors by text hash, stores them and notes the progress. False has the batch read again.
     save: Callable[[dict[str, Vectors]], bool]
+    rows: int  # how many it brings up to date
+    is_last: bool
+
+
+class Progress(NamedTuple):
+    rows: int
+    is_done: bool
 
 
 class TextKind(ABC):
@@ -56,7 +63,7 @@ class TextKind(ABC):
 
     @abstractmethod
     def next_batch(self, backlog: Backlog, vector_set: VectorSet) -> Batch | None:
-        """At most `batch_size` texts. None when there is nothing to embed and no progress to note."""
+        """At most `batch_size` texts, cut to `effort.batch_length`. None when there is no progress to note."""
 
     @abstractmethod
     def behind(self, embedder: str) -> Iterable[Backlog]:
@@ -98,17 +105,16 @@ def request_embedding(job: JobKind, backlog: Backlog) -> None:
         enqueue_once(job, world_id=backlog.world_id, subject=backlog.game_id, payload={"game": backlog.game_id})
 
 
-def embed_batch(kind: TextKind, backlog: Backlog) -> int:
-    """Embeds the next batch, and returns its size. A full one means that more may wait."""
+def embed_batch(kind: TextKind, backlog: Backlog) -> Progress:
     embedder = current_model.require_embedder()
     vector_set = VectorSet(backlog.world_id, kind.name, embedder.identity)
     batch = kind.next_batch(backlog, vector_set)
     if batch is None:
-        return 0
+        return Progress(0, is_done=True)
     vectors = vector_set.embed_missing(batch.texts, embedder)
     with kind.writing(backlog.world_id):
         saved = batch.save(vectors)
-    return len(batch.texts) if saved else kind.batch_size
+    return Progress(batch.rows, batch.is_last) if saved else Progress(0, is_done=False)
 
 
 def follow_the_model() -> None:
@@ -148,5 +154,5 @@ def _rows_of(kind: TextKind, world_id: int) -> QuerySet[Any]:
 def _run_job(job: Job) -> None:
     backlog = Backlog(job.world_id, job.payload.get("game"))
     for kind in _registered.values():
-        if kind.job.name == job.kind and embed_batch(kind, backlog) == kind.batch_size:
+        if kind.job.name == job.kind and not embed_batch(kind, backlog).is_done:
             request_embedding(kind.job, backlog)

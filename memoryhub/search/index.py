@@ -48,7 +48,10 @@ def send_some(vector_set: VectorSet) -> bool:
 
 
 def repair() -> None:
-    """Notices collections that Chroma has lost, and has them sent again."""
+    """Notices collections that Chroma has lost, and vectors that no job has sent."""
+    unsent = Vector.objects.filter(indexed=False).values_list("world_id", "shelf", "embedder").distinct()
+    for names in list(unsent):
+        VectorSet(*names).request_indexing()
     with suppress(StorageUnavailable):
         for collection in Collection.objects.all():
             _connect(collection)

@@ -1,5 +1,5 @@
 from memoryhub.celery import BULK
-from memoryhub.core.jobs.runner import runs
+from memoryhub.core.jobs.runner import Unfinished, runs
 from memoryhub.core.jobs.worker import every
 from memoryhub.core.models import Job
 from memoryhub.search import embedding, index
@@ -13,7 +13,7 @@ embedding.text_kinds()
 def index_vectors(job: Job) -> None:
     vector_set = VectorSet(job.world_id, job.payload["shelf"], job.payload["embedder"])
     if not index.send_some(vector_set):
-        vector_set.request_indexing()
+        raise Unfinished
 
 
 @every(seconds=5, queue=BULK)

@@ -8,15 +8,13 @@ from django.db.models import QuerySet
 
 from memoryhub.celery import BULK
 from memoryhub.core.batches import batched
-from memoryhub.core.jobs.queue import JobKind, enqueue_once
+from memoryhub.core.jobs.queue import JobKind, enqueue, is_waiting
 from memoryhub.core.transactions import write_transaction
 from memoryhub.search.embedder import Embedder
 from memoryhub.search.models import Vector
 from memoryhub.search.packing import Vectors, pack, unpack
 
 INDEX = JobKind("index", queue=BULK, transient=True, unhurried=True)
-# A search embeds so many texts that the worker has not reached yet. More are matched by words.
-MOST_EMBEDDED_ON_THE_SPOT = 8
 
 
 def hash_text(text: str) -> str:
@@ -62,5 +60,7 @@ class VectorSet:
 
     def request_indexing(self) -> None:
         subject = f"{self.world_id}:{self.text_kind}:{self.embedder}"
-        payload = {"shelf": self.text_kind, "embedder": self.embedder}
-        enqueue_once(INDEX, world_id=self.world_id, subject=subject, payload=payload)
+        # Locking the job would make all of a world's writers take turns. `index.repair` finds what it misses.
+        if not is_waiting(INDEX, subject):
+            payload = {"shelf": self.text_kind, "embedder": self.embedder}
+            enqueue(INDEX, world_id=self.world_id, subject=subject, payload=payload)

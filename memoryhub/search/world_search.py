@@ -10,9 +10,9 @@ from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet
 
 from memoryhub.core.batches import batched
 from memoryhub.core.errors import StorageUnavailable
-from memoryhub.search import current_model, index
+from memoryhub.search import current_model, effort, index
 from memoryhub.search.packing import Vectors
-from memoryhub.search.vectors import MOST_EMBEDDED_ON_THE_SPOT, VectorSet
+from memoryhub.search.vectors import VectorSet
 from memoryhub.search.words import split_words, terms_of
 
 Row = TypeVar("Row", bound=Model)
@@ -82,7 +82,7 @@ def match_texts(scope: Scope[Any], text: str, count: int) -> Matches:
     waiting = _newest_texts(scope, unembedded)
     query = embedder.embed_query(text)
     stored = _similarities(query, vector_set.load(_candidates(scope, vector_set, query, count)))
-    if len(waiting) > MOST_EMBEDDED_ON_THE_SPOT:
+    if not effort.is_quick(waiting.values()):
         return Matches(_best(_by_words(text, waiting) | stored, count), unembedded.count())
     fresh = _similarities(query, {text_hash: embedder.embed(own) for text_hash, own in waiting.items()})
     passed_over = unembedded[MOST_MATCHED_BY_WORDS:].count() if waiting else 0

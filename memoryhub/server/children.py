@@ -13,7 +13,7 @@ from memoryhub.server.ports import LOOPBACK
 
 # -P keeps the folder that `serve` was started in from shadowing an import.
 PYTHON = (sys.executable, "-P")
-WORKER_THREADS = 2
+WORKER_THREADS = 3
 MOST_CONNECTIONS = 4096
 
 
@@ -38,11 +38,18 @@ def environment() -> dict[str, str]:
         "PYTHONPATH": os.pathsep.join(filter(None, search_path)),
         # Celery warns root about pickled messages, which it is not set to accept.
         "PYTHONWARNINGS": "ignore:You're running the worker with superuser privileges",
+        # Prometheus's client then keeps its counts in files, so that any web process can report them all.
+        **({"PROMETHEUS_MULTIPROC_DIR": str(metrics_folder())} if settings.WEB_PROCESSES > 1 else {}),
     }
 
 
+def metrics_folder() -> Path:
+    return settings.RUN_DIR / "metrics"
+
+
 def web(address: str, port: int) -> Child:
-    options = ("--interface", "asgi", "--no-ws", "--host", address, "--port", str(port))
+    listening = ("--host", address, "--port", str(port))
+    options = ("--interface", "asgi", "--no-ws", *listening, "--workers", str(settings.WEB_PROCESSES))
     # A proxied chat takes two files, and the server needs some of its own.
     connections = min(MOST_CONNECTIONS, _raise_limit_of_open_files() // 3)
     limits = ("--backpressure", str(connections), "--workers-kill-timeout", "3", "--log-level", "error")

@@ -1,5 +1,6 @@
 """Prometheus metrics: this process's, and the backlog of the worlds that the key holds."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -7,12 +8,14 @@ from django.db.models import Count, Min
 from django.utils import timezone
 from prometheus_client import REGISTRY, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from gamemem.recall.cache import cache
 from memoryhub.celery import QUEUES
 from memoryhub.core.jobs.worker import unattended_queues
 from memoryhub.core.models import ApiKey, Job
+from memoryhub.server.observing import REQUESTS
 
 REPORTED = (Job.Status.QUEUED, Job.Status.RUNNING, Job.Status.FAILED)
 
@@ -43,4 +46,5 @@ class _Installation(Collector):
 
 
 def render_metrics(key: ApiKey) -> bytes:
-    return generate_latest(REGISTRY) + generate_latest(_Installation(key))
+    requests = MultiProcessCollector(None) if "PROMETHEUS_MULTIPROC_DIR" in os.environ else REQUESTS  # type: ignore[no-untyped-call]
+    return b"".join(map(generate_latest, (REGISTRY, requests, _Installation(key))))

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponseBase
-from prometheus_client import Histogram
+from prometheus_client import CollectorRegistry, Histogram
 
 from memoryhub.logs import request_id
 
@@ -15,11 +15,13 @@ log = logging.getLogger("memoryhub.requests")
 
 ACCEPTED_ID = re.compile(r"[A-Za-z0-9_.:-]{1,64}")
 METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
+REQUESTS = CollectorRegistry()
 REQUEST_SECONDS = Histogram(
     "memoryhub_request_seconds",
     "Time spent on a request.",
     ["method", "route", "status"],
     buckets=(0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 1, 5),
+    registry=REQUESTS,
 )
 
 Respond = Callable[[HttpRequest], HttpResponseBase]

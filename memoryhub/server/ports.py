@@ -37,7 +37,6 @@ def url_of(address: str, port: int) -> str:
 
 
 def answers(url: str) -> bool:
-    # Asking /ready, whatever it says, also has the web server load the model before the first recall.
     try:
         httpx.get(f"{url}/ready", timeout=5, trust_env=False)
     except httpx.TransportError:

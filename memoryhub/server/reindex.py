@@ -22,7 +22,7 @@ def reindex_world(world: World, advance: Callable[[int], None]) -> None:
         index.discard_world(world.pk)
     for kind in kinds:
         for backlog in kind.backlogs(world.pk):
-            embedded = kind.batch_size
-            while embedded == kind.batch_size:
-                embedded = embed_batch(kind, backlog)
-                advance(embedded)
+            is_done = False
+            while not is_done:
+                rows, is_done = embed_batch(kind, backlog)
+                advance(rows)

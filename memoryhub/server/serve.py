@@ -69,6 +69,8 @@ def _prepare() -> None:
         _say("Note: if several servers share this database, give them all one MEMORYHUB_SECRET_KEY.")
     # Its messages are only nudges, and workers that start look at the job table anyway.
     shutil.rmtree(settings.RUN_DIR / "broker", ignore_errors=True)
+    shutil.rmtree(children.metrics_folder(), ignore_errors=True)
+    children.metrics_folder().mkdir(mode=0o700, exist_ok=True)
     try:
         current_model.fetch_model()
     except StorageUnavailable as error:

@@ -14,12 +14,13 @@ from memoryhub.core.jobs.queue import JobKind, enqueue
 from memoryhub.core.models import Job, World
 from memoryhub.core.strict_json import UNSTORABLE
 from memoryhub.core.transactions import write_transaction
+from memoryhub.core.worlds import WHOLE_WORLD
 from memoryhub.transfer.models import Upload
 from memoryhub.transfer.options import Options
 from memoryhub.transfer.readers import decoding
 from memoryhub.transfer.services import check_options, import_file
 
-IMPORT = JobKind("import", queue=BULK)
+IMPORT = JobKind("import", queue=BULK, long_running=True, topic=WHOLE_WORLD)
 ABANDONED_AFTER = timedelta(hours=1)
 
 
@@ -35,7 +36,7 @@ def start_import(world: World, file: IO[bytes], options: Options) -> Job:
         with write_transaction():
             upload.chunks.create(data=data)
     with write_transaction():
-        upload.job = job = enqueue(IMPORT, world_id=world.pk, payload={"file": stored["file_name"]})
+        upload.job = job = enqueue(IMPORT, world_id=world.pk, subject=world.pk, payload={"file": stored["file_name"]})
         upload.save()
     return job
 

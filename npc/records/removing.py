@@ -7,7 +7,7 @@ from gamemem.models.games import WORLD_SCOPE
 from memoryhub.core.errors import NotFound
 from memoryhub.core.identities.merges import NPC, PLAYER, ids_of
 from memoryhub.core.models import World
-from memoryhub.core.transactions import write_transaction
+from memoryhub.core.transactions import note_traces, write_transaction
 from npc.models import Encounter, EncounterPresence
 
 NOTHING_SAID = {"relationship": "", "observations": [], "player_claims": [], "handoff": ""}
@@ -44,6 +44,7 @@ def remove_snapshot(ref: GameRef, npc: str, player: str, *, everywhere: bool = F
             change.remove(leaving)
             return
         ever.delete()
+        note_traces()
         change.mark_changed()
         lineages = {presence.version.lineage for presence in leaving}
         unused = versions.filter(lineage__in=lineages, presences=None)

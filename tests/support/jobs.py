@@ -4,10 +4,11 @@ from memoryhub.core.models import Job
 
 
 def run_jobs():
-    """Runs each waiting job once, and the jobs that those ask for, as a worker would."""
+    """Runs each waiting job to its end or its failure, and the jobs that those ask for, as a worker would."""
     app.autodiscover_tasks(force=True)
     tried = set()
     while waiting := list(Job.objects.filter(status=Job.Status.QUEUED).exclude(id__in=tried).order_by("created_at")):
         for job in waiting:
-            tried.add(job.id)
             runner.run(job.id)
+            if not Job.objects.filter(id=job.id, in_line_since__gt=job.in_line_since or job.created_at).exists():
+                tried.add(job.id)

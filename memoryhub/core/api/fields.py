@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, cast
 
 from django.core.validators import RegexValidator
 from rest_framework import serializers
 
 from memoryhub.core import ids
+from memoryhub.core.errors import MOST_FIELDS_NAMED
 from memoryhub.core.limits import MAX_BATCH, MAX_TEXT, MAX_WHOLE_NUMBER
 from memoryhub.core.strict_json import UNSTORABLE, UNSTORABLE_MESSAGE
 
@@ -127,4 +128,14 @@ class Items(serializers.ListField):
         if not (self.min_length or 0) <= len(data) <= (self.max_length or 0):
             bounds = f"{self.min_length} to {self.max_length}" if self.min_length else f"at most {self.max_length}"
             raise serializers.ValidationError(f"Must have {bounds} items, not {len(data)}.")
-        return self.run_child_validation(data)
+        valid, problems = [], {}
+        for index, item in enumerate(data):
+            try:
+                valid.append(self.child.run_validation(item))
+            except serializers.ValidationError as error:
+                problems[index] = error.detail
+                if len(problems) == MOST_FIELDS_NAMED:
+                    break
+        if problems:
+            raise serializers.ValidationError(cast(Any, problems))
+        return valid

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.cache import cache
+from filelock import FileLock
 from redis import RedisError
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
@@ -25,14 +26,31 @@ class KeyThrottle(BaseThrottle):
             return True
         allowed, seconds = settings.RATE_LIMIT
         window, elapsed = divmod(int(time.time()), seconds)
-        counter = f"rate:{request.auth.public_id}:{window}"
+        key_id = request.auth.public_id
         try:
-            cache.add(counter, 0, timeout=seconds + 60)
-            used = cache.incr(counter)
-        except (RedisError, ValueError) as error:
-            broker_breaker.trip()
+            used = _count_in_redis(key_id, window, seconds) if settings.REDIS_URL else _count_in_a_file(key_id, window)
+        except (RedisError, ValueError, OSError) as error:
+            if settings.REDIS_URL:
+                broker_breaker.trip()
             log.warning("The rate limit cannot be counted, so the request goes through. %s", error)
             return True
         if used > allowed:
             raise RateLimited(f"This key may make {allowed} requests in {seconds} s.", retry_after=seconds - elapsed)
         return True
+
+
+def _count_in_redis(key_id: str, window: int, seconds: int) -> int:
+    counter = f"rate:{key_id}:{window}"
+    cache.add(counter, 0, timeout=seconds + 60)
+    return cache.incr(counter)
+
+
+def _count_in_a_file(key_id: str, window: int) -> int:
+    """The web processes of one `serve` share it."""
+    file = settings.RUN_DIR / f"rate-{key_id}"
+    with FileLock(file.with_suffix(".lock")).acquire(poll_interval=0.001):
+        file.touch()
+        counted_in, _, count = file.read_text().partition(" ")
+        used = int(count) + 1 if counted_in == str(window) else 1
+        file.write_text(f"{window} {used}")
+    return used

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 from typing import Any
-from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
@@ -13,12 +12,17 @@ from django.utils import timezone
 from memoryhub.celery import QUICK, app
 from memoryhub.core.breaker import broker_breaker
 from memoryhub.core.models import Job
+from memoryhub.core.prepared import PreparedQuery, Slot
 from memoryhub.core.transactions import write_transaction
 
 log = logging.getLogger(__name__)
 
 RUN_JOB = "memoryhub.run_job"
 RESEND_AFTER = timedelta(seconds=8)
+
+_WAITING = PreparedQuery(
+    lambda: Job.objects.filter(subject=Slot("subject"), status=Job.Status.QUEUED).values_list("kind")
+)
 
 
 @dataclass(frozen=True)
@@ -31,24 +35,30 @@ class JobKind:
     transient: bool = False
     # Left to the next sweep, so that one run serves all the writes of a few seconds.
     unhurried: bool = False
+    # It may hold a thread for minutes, so a worker keeps one thread free of such jobs.
+    long_running: bool = False
+    # Kinds that name the same topic share their subjects.
+    topic: str = ""
 
     def subject(self, name: object) -> str:
-        return f"{self.name}:{name}"
+        return f"{self.topic or self.name}:{name}"
 
 
 def enqueue(kind: JobKind, *, world_id: int, payload: dict[str, Any] | None = None, subject: object = None) -> Job:
-    """Jobs on one subject never run at the same time."""
+    """Jobs on one subject run one at a time, in the order in which they were asked for."""
     with write_transaction():
+        now = timezone.now()
         job = Job.objects.create(
             world_id=world_id,
             kind=kind.name,
             queue=kind.queue,
             subject="" if subject is None else kind.subject(subject),
             payload=payload or {},
-            due_at=timezone.now() + (timedelta() if kind.unhurried else RESEND_AFTER),
+            in_line_since=None if kind.unhurried else now,
+            due_at=now if kind.unhurried else now + RESEND_AFTER,
         )
         if not kind.unhurried:
-            transaction.on_commit(partial(nudge, job.id, job.queue))
+            transaction.on_commit(partial(nudge, job.queue))
     return job
 
 
@@ -62,14 +72,19 @@ def enqueue_once(kind: JobKind, *, world_id: int, subject: object, payload: dict
             enqueue(kind, world_id=world_id, payload=payload, subject=subject)
 
 
-def nudge(job_id: UUID, queue: str) -> None:
-    """Tells the workers about a job, if the broker is there."""
+def is_waiting(kind: JobKind, subject: object) -> bool:
+    """Unlike `enqueue_once`, it locks nothing: that job may start before the caller's changes commit."""
+    return bool(list(_WAITING.tuples(subject=kind.subject(subject))))
+
+
+def nudge(queue: str) -> None:
+    """Has a worker run one of the queue's jobs, if the broker is there."""
     if broker_breaker.is_resting:
         return
     try:
         with app.producer_or_acquire() as producer:
             producer.connection.ensure_connection(max_retries=0)
-            app.send_task(RUN_JOB, args=[str(job_id)], queue=queue, producer=producer, ignore_result=True)
+            app.send_task(RUN_JOB, args=[queue], queue=queue, producer=producer, ignore_result=True)
     except Exception as error:  # Each transport has its own errors, and none may fail a committed write.
         broker_breaker.trip()
-        log.warning("The broker did not take job %s; it will be sent again. %s", job_id, error)
+        log.warning("The broker did not take a message; it will be sent again. %s", error)

@@ -15,9 +15,9 @@ def retry_job(job: Job) -> None:
         failed = Job.objects.filter(pk=job.pk, status=Job.Status.FAILED)
         due_at = timezone.now() + RESEND_AFTER
         afresh = {"attempts": 0, "error": None, "finished_at": None, "dismissed": False}
-        if not failed.update(status=Job.Status.QUEUED, due_at=due_at, **afresh):
+        if not failed.update(status=Job.Status.QUEUED, in_line_since=timezone.now(), due_at=due_at, **afresh):
             raise Conflict("Only a failed job can be retried.")
-        transaction.on_commit(partial(nudge, job.id, job.queue))
+        transaction.on_commit(partial(nudge, job.queue))
 
 
 def dismiss_job(job: Job) -> None:

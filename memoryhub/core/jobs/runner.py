@@ -8,11 +8,12 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db import DatabaseError, connection
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db import DatabaseError, IntegrityError, connection
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from memoryhub.core.errors import HubError, RateLimited, StorageUnavailable, is_database_failure
+from memoryhub.core.jobs import turns
 from memoryhub.core.jobs.queue import RESEND_AFTER, JobKind, nudge
 from memoryhub.core.models import Job
 from memoryhub.core.transactions import write_transaction
@@ -24,6 +25,12 @@ MAX_ATTEMPTS = 4
 
 Handler = Callable[[Job], Any]
 _handlers: dict[str, tuple[JobKind, Handler]] = {}
+_choosing = threading.Lock()
+_running_kinds: list[str] = []  # in this process
+
+
+class Unfinished(Exception):
+    """Raised by a job that has done a part of its work, and goes to the back of the line for the rest."""
 
 
 def runs(kind: JobKind) -> Callable[[Handler], Handler]:
@@ -39,29 +46,58 @@ def runs(kind: JobKind) -> Callable[[Handler], Handler]:
     return register
 
 
+def run_next(queue: str, *, threads: int) -> None:
+    """Runs the job whose turn it is, in a worker that has so many threads."""
+    job = None
+    with _choosing:
+        long_kinds = [name for name, (kind, _) in _handlers.items() if kind.long_running]
+        has_room = sum(kind in long_kinds for kind in _running_kinds) < max(1, threads - 1)
+        while job is None:
+            job_id = turns.take_turn(queue, except_kinds=() if has_room else long_kinds)
+            if job_id is None:
+                return
+            job = _claim(job_id)
+        _running_kinds.append(job.kind)
+    try:
+        _run_claimed(job)
+    finally:
+        with _choosing:
+            _running_kinds.remove(job.kind)
+    # Their own messages may have come while this job stood in their way.
+    if turns.in_line(queue).exists():
+        nudge(queue)
+
+
 def run(job_id: UUID | str) -> None:
-    job = _claim(job_id)
-    if job is None:
-        return
+    """Runs one job out of turn."""
+    if job := _claim(job_id):
+        _run_claimed(job)
+
+
+def save_progress(job: Job, payload: dict[str, Any]) -> None:
+    """For its next run to go on from."""
+    with write_transaction():
+        job.payload = payload
+        Job.objects.filter(pk=job.pk).update(payload=payload)
+
+
+def _run_claimed(job: Job) -> None:
     try:
         if job.attempts > MAX_ATTEMPTS:
             raise HubError(f"The job's worker stopped {MAX_ATTEMPTS} times while running it.")
         with _keeping_lease(job):
             _perform(job)
     except Exception as error:
-        _record_failure(job, error)
-    else:
-        if job.subject:
-            for waiting in Job.objects.filter(subject=job.subject, status=Job.Status.QUEUED):
-                nudge(waiting.id, waiting.queue)
+        _record_interruption(job, error)
 
 
 def _claim(job_id: UUID | str) -> Job | None:
-    rival = Job.objects.filter(subject=OuterRef("subject"), status=Job.Status.RUNNING).exclude(subject="")
-    with write_transaction():
-        waiting = Job.objects.filter(~Exists(rival), id=job_id, status=Job.Status.QUEUED)
-        claimed = waiting.update(status=Job.Status.RUNNING, attempts=F("attempts") + 1, **_fresh_lease())
-        return Job.objects.select_related("world").get(id=job_id) if claimed else None
+    # On PostgreSQL, two claims on one subject may not see each other. A constraint then refuses the second.
+    with suppress(IntegrityError), write_transaction():
+        waiting = turns.unblocked().filter(id=job_id)
+        if waiting.update(status=Job.Status.RUNNING, attempts=F("attempts") + 1, **_fresh_lease()):
+            return Job.objects.select_related("world").get(id=job_id)
+    return None
 
 
 def _fresh_lease() -> dict[str, Any]:
@@ -86,10 +122,12 @@ def _perform(job: Job) -> None:
             _still_ours(job).update(status=Job.Status.DONE, result=result, error=None, finished_at=timezone.now())
 
 
-def _record_failure(job: Job, error: Exception) -> None:
+def _record_interruption(job: Job, error: Exception) -> None:
     now = timezone.now()
-    outcome: dict[str, Any] = {"status": Job.Status.QUEUED, "due_at": now + RESEND_AFTER}
-    if isinstance(error, StorageUnavailable) or is_database_failure(error):
+    outcome: dict[str, Any] = {"status": Job.Status.QUEUED, "in_line_since": None, "due_at": now + RESEND_AFTER}
+    if isinstance(error, Unfinished):
+        outcome |= {"attempts": job.attempts - 1, "in_line_since": now}
+    elif isinstance(error, StorageUnavailable) or is_database_failure(error):
         # An outage is not the job's fault, however long it lasts.
         outcome["attempts"] = job.attempts - 1
     elif isinstance(error, RateLimited):

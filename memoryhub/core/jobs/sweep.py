@@ -32,9 +32,10 @@ def resend_lost() -> None:
             # On SQLite a long write, the job's own too, holds up the renewal. So a worker gets a moment's grace.
             running = overdue.filter(id__in=lost, status=Job.Status.RUNNING, lease_lapsed=False)
             running.update(lease_lapsed=True, due_at=timezone.now() + GRACE)
+            overdue.filter(in_line_since=None).update(in_line_since=now)
             overdue.filter(id__in=lost).update(status=Job.Status.QUEUED, due_at=now + RESEND_AFTER)
-        for job_id in lost:
-            nudge(job_id, queue)
+        for _ in lost:
+            nudge(queue)
 
 
 def make_waiting_jobs_due() -> None:

@@ -8,7 +8,7 @@ from datetime import timedelta
 from typing import Any
 
 from celery.beat import EmbeddedService
-from celery.signals import worker_ready
+from celery.signals import worker_init, worker_ready
 from django.db import DatabaseError, InterfaceError, connection
 from django.utils import timezone
 from kombu.transport import virtual
@@ -50,6 +50,15 @@ def every(*, seconds: int, queue: str = QUICK) -> Callable[[Callable[[], None]],
 def unattended_queues() -> list[str]:
     alive = Heartbeat.objects.filter(seen_at__gt=timezone.now() - PRESUMED_DEAD_AFTER)
     return sorted(set(QUEUES) - set(alive.values_list("queue", flat=True)))
+
+
+def worker_threads() -> int:
+    return int(app.conf.worker_concurrency or 1)
+
+
+@worker_init.connect
+def _note_threads(sender: Any, **_: Any) -> None:
+    app.conf.worker_concurrency = sender.concurrency
 
 
 @worker_ready.connect

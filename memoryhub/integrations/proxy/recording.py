@@ -12,12 +12,14 @@ from gamemem.games.revisions import Change, GameRef, changing
 from gamemem.games.timelines import Bookmark
 from gamemem.journal import services as journal
 from gamemem.journal.distil_requests import request_if_due
+from gamemem.journal.embedding import Embedded, embed_if_quick
 from gamemem.journal.versions import first_version
 from gamemem.models import Game, Memory, MemoryPresence
 from memoryhub.core.long_texts import pieces
 from memoryhub.integrations.proxy import exchanges
 from memoryhub.integrations.proxy.chat import Turn, continued
 from memoryhub.integrations.proxy.exchanges import Exchange, Place, Plan, plan_for
+from memoryhub.search.corpus import embedding_text
 
 EXCHANGES_COMPARED = 20
 
@@ -48,8 +50,10 @@ class Recorder:
     now: datetime | None
     _number: int = field(default=0, init=False)
     _lineage: UUID | None = field(default=None, init=False)  # of the line's memory
+    _embedded: Embedded | None = field(default=None, init=False)
 
     def record_line(self) -> None:
+        self._embed(self.speakers.player_name, self.turns[-1].line)
         with changing(self.ref, create=self.bookmark.game_id is None) as change:
             if not self.bookmark.holds_for(change.game):
                 return
@@ -68,12 +72,16 @@ class Recorder:
         replies = [reply for text in choices if (reply := continued(self.turns[-1].reply, text))]
         if self._lineage is None or not replies:
             return
+        self._embed(self.speakers.npc_name, replies[0])
         with changing(self.ref, create=False) as change:
             memories = _numbered(change.game, self.speakers, self._number, self._number)
             has_line = memories.filter(version__lineage=self._lineage, version__retracted=False).exists()
             if has_line and self.bookmark.holds_for(change.game):
                 self._set_reply(change, _read(memories)[0], *replies)
                 request_if_due(self.ref.world, change.game)
+
+    def _embed(self, speaker: str, text: str) -> None:
+        self._embedded = embed_if_quick([embedding_text(speaker, piece) for piece in pieces(text)])
 
     def _append_line(self, change: Change, plan: Plan) -> UUID:
         if plan.edited:
@@ -83,7 +91,7 @@ class Recorder:
         prefix = exchanges.line_prefix(self._prefix(self._number), Place.of_last(self.turns))
         claim = {"kind": "claim", "speaker": self.speakers.player_name, "author": self.speakers.player}
         parts = self._memories(prefix, self.turns[-1].line, claim)
-        journal.append_memories(change, parts)
+        journal.append_memories(change, parts, self._embedded)
         return next(iter(parts.values())).lineage
 
     def _set_reply(self, change: Change, exchange: Exchange, reply: str, *other_choices: str) -> None:
@@ -94,7 +102,7 @@ class Recorder:
         for number, text in enumerate((reply, *other_choices), exchange.last_reply_number + 1):
             prefix = exchanges.reply_prefix(self._prefix(exchange.number), number, text)
             parts = self._memories(prefix, text, {"speaker": self.speakers.npc_name})
-            journal.append_memories(change, parts)
+            journal.append_memories(change, parts, self._embedded)
             if number > exchange.last_reply_number + 1:
                 _retract(change, list(parts))
 

@@ -4,8 +4,10 @@ import gzip
 import io
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 from typing import IO, Any, cast
 
 from memoryhub.transfer.readers.contents import UnreadableFile
@@ -15,6 +17,9 @@ MAX_UNPACKED_BYTES = 256 * 2**20
 TOO_LARGE = f"The file is over the limit of {MAX_FILE_BYTES // 2**20} MiB."
 UNPACKS_TOO_LARGE = f"The file unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**20} MiB."
 BLOCK = 2**20
+# Three bytes of JSON can take 200 of memory. Both are counted by their signs, before the parser runs.
+MAX_CONTAINERS, MAX_VALUES = 4_000_000, 16_000_000
+MAX_LINES = 16_000_000
 
 Line = tuple[int, str]
 
@@ -35,8 +40,12 @@ def unpacked(file: IO[bytes]) -> IO[bytes]:
     if not head(file).startswith(b"\x1f\x8b"):
         return file
     inner = gzip.GzipFile(fileobj=file, mode="rb")
+    line_count = 0
     try:
-        while inner.read(BLOCK):
+        while block := inner.read(BLOCK):
+            line_count += block.count(b"\n")
+            if line_count > MAX_LINES:
+                raise UnreadableFile(f"The file unpacks to more than the limit of {MAX_LINES:,} lines.")
             if inner.tell() > MAX_UNPACKED_BYTES:
                 raise UnreadableFile(UNPACKS_TOO_LARGE)
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
@@ -64,7 +73,31 @@ def _as_text(file: IO[bytes]) -> Iterator[IO[str]]:
 def lines(file: IO[bytes]) -> Iterator[Line]:
     """Those that are not blank, numbered from 1."""
     with _as_text(file) as text:
-        yield from ((number, line.removesuffix("\n")) for number, line in enumerate(text, 1) if not line.isspace())
+        for number, start in enumerate(iter(partial(text.readline, BLOCK), ""), 1):
+            line = start if start.endswith("\n") else _joined(chain([start], _rest_of_line(text)))
+            if not line.isspace():
+                yield number, line.removesuffix("\n")
+
+
+def _rest_of_line(text: IO[str]) -> Iterator[str]:
+    while block := text.readline(BLOCK):
+        yield block
+        if block.endswith("\n"):
+            return
+
+
+def _joined(blocks: Iterable[str]) -> str:
+    """Stops reading as soon as it is too much to parse."""
+    read, containers, values = [], 0, 0
+    for block in blocks:
+        containers += block.count("{") + block.count("[")
+        values += block.count(",")
+        if containers > MAX_CONTAINERS or values > MAX_VALUES:
+            raise UnreadableFile(
+                f"The file has more than the limit of {MAX_CONTAINERS:,} lists and objects, or {MAX_VALUES:,} values."
+            )
+        read.append(block)
+    return "".join(read)
 
 
 def parse_json(text: str, first_line: int = 1) -> Any:
@@ -83,4 +116,4 @@ def parse_json(text: str, first_line: int = 1) -> Any:
 
 def json_document(file: IO[bytes]) -> Any:
     with _as_text(file) as text:
-        return parse_json(text.read())
+        return parse_json(_joined(iter(partial(text.read, BLOCK), "")))
