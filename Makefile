@@ -22,7 +22,7 @@ play: .venv/installed
 	@$(BIN)/python -m examples.harbour $(ARGS)
 
 test: .venv/installed-test
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: lint-style lint-types lint-imports lint-extension
 

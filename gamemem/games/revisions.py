@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from django.db import connection
 from django.db.models import F, Q, QuerySet, Value
 from django.db.models.lookups import LessThanOrEqual
+from django.forms import model_to_dict
 from django.utils import timezone
 
 from gamemem.models import Game, Presence, Version
@@ -20,6 +21,9 @@ from memoryhub.core.transactions import write_transaction
 Row = TypeVar("Row", bound=Presence)
 
 _GAME_BY_NAME = PreparedQuery(lambda: Game.scopes.filter(world__id__exact=Slot("world"), name=Slot("name")))
+_LOCKED_GAME_BY_NAME = PreparedQuery(
+    lambda: Game.scopes.select_for_update().filter(world__id__exact=Slot("world"), name=Slot("name"))
+)
 
 
 @dataclass(frozen=True)
@@ -41,18 +45,16 @@ class GameRef:
 
     def lock(self, *, create: bool) -> Game:
         """Holds the game's row until the transaction ends."""
-        game: Game | None
-        if create:
+        game = self.lock_if_there()
+        if game is None and create:
             game, _ = Game.scopes.select_for_update().get_or_create(world=self.world, name=self.name)
-        else:
-            game = self.lock_if_there()
         if game is None:
             raise self._not_found()
         self.check_timeline(game)
         return game
 
     def lock_if_there(self) -> Game | None:
-        return Game.scopes.select_for_update().filter(world=self.world, name=self.name).first()
+        return _LOCKED_GAME_BY_NAME.first(world=self.world.pk, name=self.name)
 
     def check_timeline(self, game: Game | None) -> None:
         current = game.timeline if game else 0
@@ -155,6 +157,9 @@ def changing(ref: GameRef, *, create: bool = True) -> Iterator[Change]:
     """All or nothing. A block that changes nothing leaves the revision as it was."""
     with write_transaction():
         change = Change(ref.lock(create=create))
+        before = model_to_dict(change.game)
         yield change
         if change.game.revision == change.revision:
-            change.game.save()
+            change.game.save(
+                update_fields=[name for name, now in model_to_dict(change.game).items() if now != before[name]]
+            )

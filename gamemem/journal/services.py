@@ -42,8 +42,11 @@ def get_memory(game: Game | None, memory_id: str, *, even_retracted: bool = Fals
 
 def find_memories(game: Game | None, memory_ids: Iterable[str]) -> dict[str, MemoryPresence]:
     """Those that the game holds, retracted ones too, by id."""
-    present = MemoryPresence.objects.now(game).select_related("version")
-    return {presence.key: presence for batch in batched(memory_ids) for presence in present.filter(key__in=batch)}
+    return {
+        presence.key: presence
+        for batch in batched(memory_ids)
+        for presence in MemoryPresence.objects.now(game).filter(key__in=batch).select_related("version")
+    }
 
 
 def write_memories(ref: GameRef, memories: Sequence[Mapping[str, Any]]) -> Written:

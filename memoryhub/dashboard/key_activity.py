@@ -4,17 +4,19 @@ from collections.abc import Mapping
 from typing import Any
 
 from gamemem.games.revisions import GameRef
-from gamemem.journal.services import find_memories
+from gamemem.models import MemoryPresence
 from memoryhub.core.activity import COMMAND_LINE, name_of
 from memoryhub.core.models import ApiKey, World
 from memoryhub.dashboard import audit
 from memoryhub.dashboard.audit import Subject
-from npc.proposals.services import get_proposal
 
 
 def record_act(key: ApiKey, world: World, did: str, ids: Mapping[str, str], **_: Any) -> None:
     note = ""
     if "proposal" in ids:
+        # Every command loads this module, and few need the services.
+        from npc.proposals.services import get_proposal
+
         proposal = get_proposal(world, ids["proposal"])
         subject, note = audit.proposal_subject(proposal), proposal.reason
     else:
@@ -29,7 +31,7 @@ def record_command(key: ApiKey, did: str, **_: Any) -> None:
 def _subject(world: World, ids: Mapping[str, str]) -> Subject:
     game = ids.get("game", "")
     if "memory" in ids:
-        presence = find_memories(GameRef(world, game).find(), [ids["memory"]]).get(ids["memory"])
+        presence = MemoryPresence.objects.now(GameRef(world, game).find()).filter(key=ids["memory"]).first()
         return audit.memory_subject(game, presence) if presence else audit.game_subject(game)
     if "npc" in ids:
         npc = ids["npc"]

@@ -9,7 +9,6 @@ from django.db.models import QuerySet
 from memoryhub.celery import BULK
 from memoryhub.core.batches import batched
 from memoryhub.core.jobs.queue import JobKind, enqueue, is_waiting
-from memoryhub.core.transactions import write_transaction
 from memoryhub.search.embedder import Embedder
 from memoryhub.search.models import Vector
 from memoryhub.search.packing import Vectors, pack, unpack
@@ -52,11 +51,11 @@ class VectorSet:
         return dict(zip(missing, embedder.embed_many(missing.values()), strict=True))
 
     def store(self, vectors: Mapping[str, Vectors]) -> None:
+        """Call it in a write transaction."""
         if vectors:
             rows = [Vector(**self.filter, text_hash=key, data=pack(vectors[key])) for key in sorted(vectors)]
-            with write_transaction():
-                Vector.objects.bulk_create(rows, ignore_conflicts=True)
-                self.request_indexing()
+            Vector.objects.bulk_create(rows, ignore_conflicts=True)
+            self.request_indexing()
 
     def request_indexing(self) -> None:
         subject = f"{self.world_id}:{self.text_kind}:{self.embedder}"

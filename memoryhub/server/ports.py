@@ -3,8 +3,9 @@
 import errno
 import ipaddress
 import socket
-
-import httpx
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException
+from urllib.parse import urlsplit
 
 from memoryhub.core.errors import InvalidParams, StorageUnavailable
 
@@ -38,7 +39,9 @@ def url_of(address: str, port: int) -> str:
 
 def answers(url: str) -> bool:
     try:
-        httpx.get(f"{url}/ready", timeout=5, trust_env=False)
-    except httpx.TransportError:
+        with closing(HTTPConnection(urlsplit(url).netloc, timeout=5)) as connection:
+            connection.request("GET", "/ready")
+            connection.getresponse()
+    except (OSError, HTTPException):
         return False
     return True

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError
-from redis import Redis, RedisError
 
 from memoryhub.core.errors import StorageUnavailable
 from memoryhub.core.jobs.worker import unattended_queues
@@ -19,6 +18,8 @@ def _check_broker() -> None:
         if not os.access(settings.RUN_DIR, os.W_OK):
             raise StorageUnavailable("Its folder cannot be written to.")
         return
+    from redis import Redis, RedisError  # 20 MB, which a server without Redis is spared
+
     try:
         with Redis.from_url(settings.REDIS_URL, retry=None, **settings.REDIS_TIMEOUTS) as redis:
             redis.ping()

@@ -11,6 +11,8 @@ import pytest
 from tests.support.llm import running_llm
 from tests.support.server import free_port, is_alive
 
+pytestmark = pytest.mark.only_on("sqlite")  # slow, and the database is not its subject
+
 GAME = (sys.executable, "-m", "examples.harbour")
 ROOT = Path(__file__).parents[2]
 UNKNOWN = "Mara: I know nothing of that."

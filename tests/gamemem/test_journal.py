@@ -87,7 +87,7 @@ def test_a_game_exists_from_its_first_write(api):
     api.refusal(404, "GET", "games/quest")
     assert (api.journal("quest"), api.recall("quest", "anything")["groups"], api.listed("games")) == ([], [], [])
     api.write("quest", "One.", "Two.")
-    assert api.get("games/quest").items() >= {"id": "quest", "revision": 1, "memories": 2, "pending": 2}.items()
+    assert api.get("games/quest").items() >= {"id": "quest", "revision": 1, "memories": 2, "pending": 0}.items()
     assert [game["id"] for game in api.listed("games")] == ["quest"]
 
 

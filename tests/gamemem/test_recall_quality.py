@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.shared import shared_file
 
+pytestmark = pytest.mark.only_on("sqlite")  # slow, and the database is not its subject
+
 
 @pytest.mark.parametrize(("questions", "least"), [("locomo", 0.80), ("fairytales", 0.91)])
 def test_recall_finds_the_evidence_in_public_question_sets(server, live, questions, least):

@@ -1,4 +1,6 @@
 import pytest
+
+pytestmark = pytest.mark.only_on("sqlite")  # slow, and the database is not its subject
 from django.core.exceptions import ImproperlyConfigured
 
 from memoryhub import environment

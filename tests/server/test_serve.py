@@ -19,7 +19,7 @@ def printed_call(server):
 
 
 def test_the_first_start_gives_a_password_and_a_call_and_the_second_keeps_everything(own_server):
-    server = own_server.start("--demo")
+    server = own_server.start("--demo", from_scratch=True)
     password = re.search(r"password: (\S+)", server.log)[1]
     server.http.get("/admin/login/")
     form = {"username": "admin", "password": password, "csrfmiddlewaretoken": server.http.cookies["csrftoken"]}

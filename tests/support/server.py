@@ -16,6 +16,7 @@ import psycopg
 from filelock import FileLock
 from redis import Redis
 
+from tests.support import templates
 from tests.support.api import Api, wait_for
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -103,8 +104,10 @@ class Server:
             [*self.manage, *map(str, arguments)], env={**self.env, **env}, capture_output=True, text=True, timeout=600
         )
 
-    def start(self, *flags, until="/ready", **env):
+    def start(self, *flags, until="/ready", from_scratch=False, **env):
         self.folder.mkdir(parents=True, exist_ok=True)
+        if self.checkout == ROOT and not from_scratch:
+            templates.fill_if_empty({**self.env, **env})
         with (self.folder / "serve.log").open("w") as log:
             command = [*self.manage, "serve", "--port", str(self.port), *flags]
             self.process = subprocess.Popen(

@@ -5,7 +5,6 @@ from typing import Any
 from django.conf import settings
 from django.core.cache import cache
 from filelock import FileLock
-from redis import RedisError
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
@@ -29,9 +28,7 @@ class KeyThrottle(BaseThrottle):
         key_id = request.auth.public_id
         try:
             used = _count_in_redis(key_id, window, seconds) if settings.REDIS_URL else _count_in_a_file(key_id, window)
-        except (RedisError, ValueError, OSError) as error:
-            if settings.REDIS_URL:
-                broker_breaker.trip()
+        except (ValueError, OSError) as error:
             log.warning("The rate limit cannot be counted, so the request goes through. %s", error)
             return True
         if used > allowed:
@@ -40,9 +37,15 @@ class KeyThrottle(BaseThrottle):
 
 
 def _count_in_redis(key_id: str, window: int, seconds: int) -> int:
+    from redis import RedisError  # 20 MB, which a server without Redis is spared
+
     counter = f"rate:{key_id}:{window}"
-    cache.add(counter, 0, timeout=seconds + 60)
-    return cache.incr(counter)
+    try:
+        cache.add(counter, 0, timeout=seconds + 60)
+        return cache.incr(counter)
+    except RedisError as error:
+        broker_breaker.trip()
+        raise ConnectionError(error) from error
 
 
 def _count_in_a_file(key_id: str, window: int) -> int:

@@ -22,9 +22,8 @@ from memoryhub.core.limits import MAX_WHOLE_NUMBER
 from memoryhub.core.models import ApiKey
 from memoryhub.integrations.proxy import refusals
 from memoryhub.integrations.proxy.chat import Chat
-from memoryhub.integrations.proxy.relay import Relay
+from memoryhub.integrations.proxy.recording import Recorder
 from memoryhub.integrations.proxy.services import prepare
-from memoryhub.integrations.proxy.upstream import Outgoing
 
 # Pictures travel inside a chat.
 MAX_CHAT_BYTES = 32 * 2**20
@@ -61,13 +60,13 @@ class ChatView(ProxyView):
         body, recorder = prepare(ref, path["npc"], path["player"], chat, options)
         if cast(ApiKey, request.auth).read_only:
             recorder = None
-        return _hand_over(request, Relay(Outgoing.of(request, llm.ROUTE, body), recorder, chat.choices_asked_for))
+        return _hand_over(request, llm.ROUTE, body, recorder, chat.choices_asked_for)
 
 
 class ModelsView(ProxyView):
     def get(self, request: Request, world: str, **path: str) -> HttpResponse:
         self.allowed_game(request, world, path)
-        return _hand_over(request, Relay(Outgoing.of(request, "/models")))
+        return _hand_over(request, "/models")
 
 
 class OtherRouteView(ProxyView):
@@ -75,8 +74,14 @@ class OtherRouteView(ProxyView):
         raise NotFound("The chat proxy has only POST chat/completions and GET models.")
 
 
-def _hand_over(request: Request, relay: Relay) -> HttpResponse:
-    request.META[HAND_OVER](relay.reply)
+def _hand_over(
+    request: Request, route: str, body: bytes | None = None, recorder: Recorder | None = None, choices: int = 1
+) -> HttpResponse:
+    # These bring aiohttp, which a server without the proxy is spared.
+    from memoryhub.integrations.proxy.relay import Relay
+    from memoryhub.integrations.proxy.upstream import Outgoing
+
+    request.META[HAND_OVER](Relay(Outgoing.of(request, route, body), recorder, choices).reply)
     return HttpResponse()
 
 

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from redis import Redis, RedisError
-
 from gamemem.bank.storage import read_bank
 from memoryhub.core import ids
 from memoryhub.core.batches import batched
@@ -61,6 +59,8 @@ def write_banks(world: World, url: str) -> dict[str, int]:
 
 @contextmanager
 def _connected(url: str) -> Iterator[Any]:
+    from redis import Redis, RedisError  # 20 MB, which only the commands need
+
     try:
         redis = Redis.from_url(url, socket_timeout=TIMEOUT_SECONDS, socket_connect_timeout=TIMEOUT_SECONDS)
         redis.connection_pool.make_connection()

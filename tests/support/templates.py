@@ -1,0 +1,60 @@
+"""A migrated database to copy. Migrating takes longer than all the rest of a server's start."""
+
+import atexit
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import uuid
+from functools import cache
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psycopg
+
+MANAGE = Path(__file__).resolve().parents[2] / "manage.py"
+SQLITE_FILE = "memoryhub.sqlite3"
+
+
+def fill_if_empty(env):
+    """The database of a server with this environment. One on a PostgreSQL server of the test's own is left alone."""
+    url, shared = env.get("MEMORYHUB_DATABASE_URL"), os.environ.get("MEMORYHUB_DATABASE_URL")
+    folder = Path(env["MEMORYHUB_DATA_DIR"])
+    if not url and not folder.exists():
+        folder.mkdir(mode=0o700, parents=True)
+        shutil.copy(_migrated("") / SQLITE_FILE, folder)
+    elif url and shared and urlsplit(url).netloc == urlsplit(shared).netloc and _is_empty(url):
+        name = urlsplit(url).path[1:]
+        with psycopg.connect(shared, autocommit=True) as admin:
+            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+            admin.execute(f"CREATE DATABASE {name} TEMPLATE {_template_on(shared)}")
+
+
+def _is_empty(url):
+    with psycopg.connect(url) as database:
+        return not database.execute("SELECT FROM pg_tables WHERE schemaname = 'public'").rowcount
+
+
+@cache
+def _template_on(url):
+    name = f"memoryhub_template_{uuid.uuid4().hex}"
+    _execute(url, f"CREATE DATABASE {name}")
+    atexit.register(_execute, url, f"DROP DATABASE {name}")
+    _migrated(urlsplit(url)._replace(path=f"/{name}").geturl())
+    return name
+
+
+def _execute(url, statement):
+    with psycopg.connect(url, autocommit=True) as admin:
+        admin.execute(statement)
+
+
+@cache
+def _migrated(url):
+    folder = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, folder)
+    env = {name: value for name, value in os.environ.items() if not name.startswith(("MEMORYHUB_", "DJANGO_"))}
+    env |= {"MEMORYHUB_DATA_DIR": str(folder), "MEMORYHUB_DATABASE_URL": url}
+    subprocess.run([sys.executable, MANAGE, "key", "list"], env=env, check=True, capture_output=True)
+    return folder
