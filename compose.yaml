@@ -31,7 +31,7 @@ services:
     command: celery -A memoryhub worker -Q quick --concurrency 2
   bulk-worker:
     <<: *memoryhub
-    command: celery -A memoryhub worker -Q bulk --concurrency 2
+    command: celery -A memoryhub worker -Q bulk --concurrency 3
 
   postgres:
     image: postgres:15

@@ -19,7 +19,7 @@ from benchmarks.recall import SMALL, time_recall
 from tests.support.server import Server
 
 MEMORIES = int(os.environ.get("BENCHMARK_MEMORIES", "100000"))
-# Said over and over, so that the run does not wait for the model. Nothing measured here embeds them.
+# Said over and over, so that the run does not wait for the model.
 DISTINCT_TEXTS = 10_000
 PAUSE_SECONDS = 0.02
 ROUNDS = 3

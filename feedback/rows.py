@@ -65,7 +65,8 @@ def remove(world: World, rows: QuerySet[Row]) -> Removed:
     rows = rows.filter(world=world)
     with locking_world(world.pk):
         text_hashes = set(rows.values_list("text_hash", flat=True))
-        note_traces()
+        if text_hashes:
+            note_traces()
         return Removed(rows.delete()[0], embedding.forget_unused(world.pk, rows.model, text_hashes))
 
 

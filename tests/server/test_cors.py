@@ -1,9 +1,9 @@
 import pytest
-
-pytestmark = pytest.mark.only_on("sqlite")  # slow, and the database is not its subject
 from django.core.exceptions import ImproperlyConfigured
 
 from memoryhub import environment
+
+pytestmark = pytest.mark.only_on("sqlite")  # slow, and the database is not its subject
 
 FRONT_END = "http://localhost:8000"
 
