@@ -12,7 +12,7 @@ install = $(BIN)/uv pip install --quiet --python .venv --compile-bytecode $(1) |
 install_pinned = $(call install,--only-binary :all: -r $(1)) || \
 	{ echo "Could not install $(1). README.md names the systems that it has wheels for." >&2; exit 1; }
 
-.PHONY: run play test lint lint-style lint-types lint-imports lint-extension hooks benchmark client-types pins
+.PHONY: run play test lint lint-style lint-types lint-imports lint-extension hooks benchmark soak client-types pins
 
 # make run ARGS="--port 9000"
 run: .venv/installed
@@ -50,6 +50,10 @@ hooks: .venv/installed-dev
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# make soak ARGS=sqlite
+soak: .venv/installed-test
+	$(BIN)/python -m tests.faults.soak $(ARGS)
 
 # After a change to a reply of the API.
 client-types: .venv/installed-test

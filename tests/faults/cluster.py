@@ -30,7 +30,7 @@ def program(name):
 
 
 class Cluster:
-    def __init__(self, folder):
+    def __init__(self, folder, interface):
         self.folder = folder
         self.ports = ports = {name: free_port() for name in ("postgres", "redis", "chroma", *WEBS)}
         self.running = {}
@@ -43,7 +43,8 @@ class Cluster:
             "MEMORYHUB_SECRET_KEY": secrets.token_hex(32),
         }
         threads = ["--blocking-threads", WEB_THREADS, "--blocking-threads-idle-timeout", 5]
-        granian = [BIN / "granian", "--interface", "wsgi", *threads, "memoryhub.wsgi:application"]
+        granian = [BIN / "granian", "--interface", interface, f"memoryhub.{interface}:application"]
+        granian += threads if interface == "wsgi" else []
         self.commands = {
             "postgres": [
                 program("postgres"),
@@ -71,12 +72,20 @@ class Cluster:
             **{name: [BIN / "celery", "-A", "memoryhub", "worker", "-n", name] for name in WORKERS},
         }
 
+    def use_sqlite(self):
+        """All on one data folder, as under `serve`."""
+        del self.env["MEMORYHUB_DATABASE_URL"], self.env["MEMORYHUB_REDIS_URL"]
+        del self.commands["postgres"], self.commands["redis"]
+
+    def data_folder_of(self, name):
+        return str(self.folder / (name if "postgres" in self.commands else "data"))
+
     def start(self, *names):
         for name in names:
             with (self.folder / f"{name}.log").open("a") as log:
                 self.running[name] = subprocess.Popen(
                     [*map(str, self.commands[name])],
-                    env={**self.env, "MEMORYHUB_DATA_DIR": str(self.folder / name), "PGAPPNAME": name},
+                    env={**self.env, "MEMORYHUB_DATA_DIR": self.data_folder_of(name), "PGAPPNAME": name},
                     cwd=self.folder,
                     stdout=log,
                     stderr=log,
@@ -99,7 +108,7 @@ class Cluster:
             wait_for(lambda family=family: not any(map(is_alive, family)), f"{name} to end")
 
     def command(self, *arguments):
-        env = {**self.env, "MEMORYHUB_DATA_DIR": str(self.folder / "commands")}
+        env = {**self.env, "MEMORYHUB_DATA_DIR": self.data_folder_of("commands")}
         return subprocess.run([*MANAGE, *arguments], env=env, capture_output=True, text=True, check=True).stdout.strip()
 
     def url(self, name):
@@ -120,18 +129,22 @@ def _database_user():
 
 
 @contextmanager
-def running_cluster():
+def running_cluster(*, database="postgres", interface="wsgi"):
     # Not under pytest's folder, which the database's user may not enter.
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        cluster = Cluster(folder)
+        cluster = Cluster(folder, interface)
         if _database_user():
             shutil.chown(folder, _database_user())
         initdb = [program("initdb"), "--auth=trust", "-U", "hub", "-E", "UTF8", "--locale=C", "--no-sync", "db"]
         subprocess.run(initdb, cwd=folder, user=_database_user(), check=True, capture_output=True)
         try:
-            cluster.start("postgres", "redis", "chroma")
-            wait_for(lambda: "ready to accept" in (folder / "postgres.log").read_text(), "PostgreSQL")
+            if database == "sqlite":
+                cluster.use_sqlite()
+            else:
+                cluster.start("postgres", "redis")
+                wait_for(lambda: "ready to accept" in (folder / "postgres.log").read_text(), "PostgreSQL")
+            cluster.start("chroma")
             cluster.command("migrate")
             cluster.start(*WEBS, *WORKERS)
             cluster.wait_until_ready()

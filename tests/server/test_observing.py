@@ -23,7 +23,7 @@ def test_metrics_need_a_key_and_show_only_its_worlds(api, outsider):
     assert api.http.get("/metrics").status_code == 401
     api.write("quest", "The ferry sank.")
     [jobs] = samples(api, "memoryhub_jobs")
-    assert (jobs.labels, jobs.value) == ({"world": "harbour", "kind": "embed_journal", "status": "queued"}, 1)
+    assert (jobs.labels, jobs.value) == ({"world": "harbour", "kind": "index", "status": "queued"}, 1)
     assert "harbour" not in outsider.send("GET", "/metrics").text
 
 
