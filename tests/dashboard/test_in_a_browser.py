@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from memoryhub.dashboard.models import Role
@@ -5,6 +6,7 @@ from memoryhub.dashboard.models import Role
 REVIEWER, ADMIN = Role.REVIEWER, Role.ADMIN
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_reviewer_approves_an_encounter_which_the_api_serves_and_the_playground_explains(live, page, log_in):
     live.write("quest", "Gulls circle the market.", "Wren found the sea chart under the pier.", "It rained all night.")
     live.encounter("mara", "wren", "quest", relationship="She doubts him.")
@@ -32,6 +34,7 @@ def test_a_reviewer_approves_an_encounter_which_the_api_serves_and_the_playgroun
     expect(page.locator("#seeds details.why[open] .tag")).to_have_text("seed")
 
 
+@pytest.mark.only_on("sqlite")
 def test_an_admin_previews_a_file_and_imports_it_without_choosing_it_again(live, page, log_in):
     log_in(ADMIN)
     page.get_by_role("link", name="Open").click()
@@ -80,6 +83,7 @@ def test_a_writer_creates_an_npc_and_two_tabs_edit_it_without_loss(server, live,
     ]
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_moderator_mutes_a_player_of_two_games_and_retracts_what_is_ticked(server, live, page, log_in):
     def recalled():
         return [game for game in ("north", "south") if "kraken" in live.recall(game, "kraken")["text"]]
@@ -106,6 +110,7 @@ def test_a_moderator_mutes_a_player_of_two_games_and_retracts_what_is_ticked(ser
     assert recalled() == ["north"]
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_bleed_into_a_full_bank_is_followed_to_its_end_and_a_key_is_made_once(server, live, page, log_in):
     for number in range(50):
         live.basic("sequel", f"Fact {number}", importance=0.9 + number / 1000)

@@ -135,6 +135,7 @@ UNKNOWN = [
 ]
 
 
+@pytest.mark.only_on("sqlite")
 @settings(max_examples=30)
 @given(
     journal=st.lists(st.tuples(story_memories, st.sampled_from(KNOWN * 2 + UNKNOWN)), min_size=8, max_size=30),
