@@ -9,7 +9,7 @@ from feedback.models import Feedback, Searchable, Trajectory
 from memoryhub.celery import BULK
 from memoryhub.core.jobs.queue import JobKind
 from memoryhub.core.worlds import locking_world
-from memoryhub.search import effort, embedding
+from memoryhub.search import embedding
 from memoryhub.search.embedding import Backlog, Batch, TextKind
 from memoryhub.search.packing import Vectors
 from memoryhub.search.vectors import VectorSet, hash_text
@@ -31,8 +31,7 @@ class OutcomeTexts(TextKind):
 
     def next_batch(self, backlog: Backlog, vector_set: VectorSet) -> Batch | None:
         waiting = self.model.objects.filter(not_embedded_by(vector_set.embedder), world_id=backlog.world_id)
-        read = list(waiting[: self.batch_size])
-        rows = read[: effort.batch_length(row.search_text() for row in read)]
+        rows, is_last = self.take_batch(waiting, lambda row: row.search_text())
         if not rows:
             return None
 
@@ -45,7 +44,6 @@ class OutcomeTexts(TextKind):
             remaining.filter(has_vector).update(embedded_by=vector_set.embedder)
             return True
 
-        is_last = len(rows) == len(read) < self.batch_size
         return Batch([row.search_text() for row in rows], save, len(rows), is_last)
 
     def behind(self, embedder: str) -> list[Backlog]:

@@ -2,7 +2,6 @@
 
 import uuid
 from collections import defaultdict
-from itertools import accumulate
 from typing import NotRequired, TypedDict, cast
 
 from gamemem.distil import summaries
@@ -15,6 +14,7 @@ from gamemem.knowledge.viewer import viewer_of
 from gamemem.knowledge.visibility import seen_by
 from gamemem.models import Game, Memory, MemoryPresence
 from memoryhub.core import llm
+from memoryhub.core.batches import count_within
 from memoryhub.core.ids import EVERYONE
 from memoryhub.core.jobs import turns
 from memoryhub.core.jobs.runner import Unfinished, save_progress
@@ -68,8 +68,7 @@ def _failed_before(job: Job, game: Game) -> bool:
 
 def _next_stretch(game: Game, end: int) -> list[MemoryPresence]:
     waiting = list(undistilled(game).filter(position__lte=end)[:MEMORIES_PER_STRETCH])
-    lengths = accumulate(len(presence.version.text) for presence in waiting)
-    return waiting[: max(1, sum(length <= CHARACTERS_PER_STRETCH for length in lengths))]
+    return waiting[: max(1, count_within(CHARACTERS_PER_STRETCH, (presence.version.text for presence in waiting)))]
 
 
 def _by_audience(world: World, stretch: list[MemoryPresence]) -> list[list[MemoryPresence]]:

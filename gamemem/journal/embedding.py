@@ -50,11 +50,10 @@ class JournalTexts(TextKind):
             return None
         # After a restore or a fork, nearly all have their vectors.
         waiting = _without_vectors(beyond.filter(id__lte=newest_id), vector_set).order_by("id")
-        read = list(waiting.values_list("id", "version__speaker", "version__text")[: self.batch_size])
-        texts = [embedding_text(speaker, text) for _, speaker, text in read]
-        texts = texts[: effort.batch_length(texts)]
-        is_last = len(texts) == len(read) < self.batch_size
-        last_id = newest_id if is_last else read[len(texts) - 1][0]
+        columns = waiting.values_list("id", "version__speaker", "version__text")
+        rows, is_last = self.take_batch(columns, lambda row: embedding_text(row[1], row[2]))
+        texts = [embedding_text(speaker, text) for _, speaker, text in rows]
+        last_id = newest_id if is_last else rows[-1][0]
 
         def save(vectors: dict[str, Vectors]) -> bool:
             # The game may have been erased from, or reindexed, while the model ran.

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef
 from gamemem.models import Lorebook, LoreEntry
 from memoryhub.celery import BULK
 from memoryhub.core.jobs.queue import JobKind
-from memoryhub.search import effort, embedding
+from memoryhub.search import embedding
 from memoryhub.search.embedding import Backlog, Batch, TextKind
 from memoryhub.search.packing import Vectors
 from memoryhub.search.vectors import VectorSet
@@ -35,9 +35,8 @@ class LoreTexts(TextKind):
             vector_set.store(vectors)
             return True
 
-        read = list(waiting.values_list("text", flat=True)[: self.batch_size])
-        texts = read[: effort.batch_length(read)]
-        return Batch(texts, save, len(texts), is_last=len(texts) == len(read) < self.batch_size)
+        texts, is_last = self.take_batch(waiting.values_list("text", flat=True), str)
+        return Batch(texts, save, len(texts), is_last)
 
     def behind(self, embedder: str) -> list[Backlog]:
         return [Backlog(book.world_id) for book in Lorebook.objects.exclude(embedded_by=embedder)]

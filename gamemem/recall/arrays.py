@@ -54,7 +54,6 @@ class JournalArrays:
         self.forms = Column(np.int32)  # equal for rows that say the same, but for their numbers
         self.timeline = Timeline()
         self.people = People()
-        self.gone_count = 0
         self.visibility = Visibility()
         self.facts = FactColumns()
         self._present = Column(bool)
@@ -102,14 +101,13 @@ class JournalArrays:
 
     def remove(self, presence_ids: Sequence[int]) -> None:
         self._present.values &= ~np.isin(self.presence_ids.values, presence_ids)
-        self._count_gone()
 
     def keep_only(self, presence_ids: Sequence[int]) -> None:
         self._present.values &= np.isin(self.presence_ids.values, presence_ids)
-        self._count_gone()
 
-    def _count_gone(self) -> None:
-        self.gone_count = len(self.entries) - int(np.count_nonzero(self._present.values))
+    @property
+    def gone_count(self) -> int:
+        return len(self.entries) - int(np.count_nonzero(self._present.values))
 
     def set_vectors(self, by_row: Mapping[int, Vectors]) -> None:
         self.corpus.set_vectors(by_row)

@@ -74,6 +74,5 @@ class Known:
             return len(waiting)
         entries = {row: self.arrays.entries[row] for row in waiting.tolist()}
         quick = effort.quick_ones({row: embedding_text(entry.speaker, entry.text) for row, entry in entries.items()})
-        if quick:
-            self.arrays.set_vectors({row: embedder.embed(text) for row, text in quick.items()})
+        self.arrays.set_vectors({row: embedder.embed(text) for row, text in quick.items()})
         return len(waiting) - len(quick)

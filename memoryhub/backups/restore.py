@@ -20,9 +20,9 @@ from memoryhub.core.batches import batched
 from memoryhub.core.errors import Conflict, InvalidParams
 from memoryhub.core.models import World
 from memoryhub.core.transactions import write_transaction
+from memoryhub.search import index
 from memoryhub.search.embedding import text_kinds
 from memoryhub.search.models import Vector
-from memoryhub.search.vectors import VectorSet
 
 # What any command leaves in a folder that has never held data.
 SCAFFOLDING = ("run", "secret.key", "memoryhub.sqlite3", "lost+found", ".")
@@ -109,5 +109,4 @@ def _rebuild_derived() -> None:
         for kind in text_kinds():
             kind.after_backup_restored()
         Vector.objects.update(indexed=False)
-        for world_id, text_kind, embedder in Vector.objects.values_list("world_id", "shelf", "embedder").distinct():
-            VectorSet(world_id, text_kind, embedder).request_indexing()
+        index.request_unsent()

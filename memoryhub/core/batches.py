@@ -1,5 +1,5 @@
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import accumulate, islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -10,3 +10,8 @@ def batched(items: Iterable[Item], size: int = 500) -> Iterator[list[Item]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def count_within(characters: int, texts: Iterable[str]) -> int:
+    """How many of the texts, from the first, have at most so many characters together."""
+    return sum(total <= characters for total in accumulate(map(len, texts)))

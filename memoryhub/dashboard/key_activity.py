@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from gamemem.games.revisions import GameRef
-from gamemem.models import MemoryPresence
 from memoryhub.core.activity import COMMAND_LINE, name_of
 from memoryhub.core.models import ApiKey, World
 from memoryhub.dashboard import audit
@@ -31,7 +30,9 @@ def record_command(key: ApiKey, did: str, **_: Any) -> None:
 def _subject(world: World, ids: Mapping[str, str]) -> Subject:
     game = ids.get("game", "")
     if "memory" in ids:
-        presence = MemoryPresence.objects.now(GameRef(world, game).find()).filter(key=ids["memory"]).first()
+        from gamemem.journal.services import find_memories  # as in `record_act`
+
+        presence = find_memories(GameRef(world, game).find(), [ids["memory"]]).get(ids["memory"])
         return audit.memory_subject(game, presence) if presence else audit.game_subject(game)
     if "npc" in ids:
         npc = ids["npc"]

@@ -1,15 +1,16 @@
 """How much is embedded at a time. The model's time goes by the length of the texts."""
 
-from collections.abc import Collection, Iterable
-from itertools import accumulate
+from collections.abc import Collection
 from typing import TypeVar
+
+from memoryhub.core.batches import count_within
 
 Key = TypeVar("Key")
 
 # A request embeds this much itself. It leaves more to a worker, and a search matches that by words meanwhile.
 MOST_TEXTS_ON_THE_SPOT = 8
 MOST_CHARACTERS_ON_THE_SPOT = 4000
-# Under a second of a worker's time, after which another world has its turn.
+# A worker embeds this much, and then another world has its turn.
 CHARACTERS_PER_BATCH = 32_000
 
 
@@ -22,14 +23,5 @@ def quick_ones(texts: dict[Key, str]) -> dict[Key, str]:
     if len(texts) > MOST_TEXTS_ON_THE_SPOT:
         return {}
     shortest = sorted(texts, key=lambda key: len(texts[key]))
-    count = _count_within(MOST_CHARACTERS_ON_THE_SPOT, (texts[key] for key in shortest))
+    count = count_within(MOST_CHARACTERS_ON_THE_SPOT, (texts[key] for key in shortest))
     return {key: texts[key] for key in shortest[:count]}
-
-
-def batch_length(texts: Iterable[str]) -> int:
-    """How many of them, from the first, make a worker's batch."""
-    return max(1, _count_within(CHARACTERS_PER_BATCH, texts))
-
-
-def _count_within(characters: int, texts: Iterable[str]) -> int:
-    return sum(total <= characters for total in accumulate(map(len, texts)))

@@ -7,21 +7,23 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from django.db.models import Exists, F, Model, OuterRef, QuerySet
 from django.db.models.lookups import Exact
 from django.utils.module_loading import autodiscover_modules
 
-from memoryhub.core.batches import batched
+from memoryhub.core.batches import batched, count_within
 from memoryhub.core.jobs.queue import JobKind, enqueue_once
 from memoryhub.core.jobs.runner import runs
 from memoryhub.core.models import Job
 from memoryhub.core.transactions import write_transaction
-from memoryhub.search import current_model, index
+from memoryhub.search import current_model, effort, index
 from memoryhub.search.models import Vector
 from memoryhub.search.packing import Vectors
 from memoryhub.search.vectors import VectorSet
+
+Row = TypeVar("Row")
 
 
 class Backlog(NamedTuple):
@@ -63,7 +65,7 @@ class TextKind(ABC):
 
     @abstractmethod
     def next_batch(self, backlog: Backlog, vector_set: VectorSet) -> Batch | None:
-        """At most `batch_size` texts, cut to `effort.batch_length`. None when there is no progress to note."""
+        """Its texts are those of `take_batch`. None when there is no progress to note."""
 
     @abstractmethod
     def behind(self, embedder: str) -> Iterable[Backlog]:
@@ -72,6 +74,12 @@ class TextKind(ABC):
     @abstractmethod
     def start_over(self, world_id: int) -> None:
         """Notes that nothing is embedded, in the transaction that discards the world's vectors."""
+
+    def take_batch(self, waiting: QuerySet[Any, Row], text_of: Callable[[Row], str]) -> tuple[list[Row], bool]:
+        """The first rows, as many as a batch holds by number and by length, and whether they are the last."""
+        read = list(waiting[: self.batch_size])
+        rows = read[: max(1, count_within(effort.CHARACTERS_PER_BATCH, map(text_of, read)))]
+        return rows, len(rows) == len(read) < self.batch_size
 
     def backlogs(self, world_id: int) -> list[Backlog]:
         return [Backlog(world_id)]

@@ -47,11 +47,16 @@ def send_some(vector_set: VectorSet) -> bool:
     return False
 
 
-def repair() -> None:
-    """Notices collections that Chroma has lost, and vectors that no job has sent."""
+def request_unsent() -> None:
+    """Sees that each set with vectors that Chroma lacks has a job."""
     unsent = Vector.objects.filter(indexed=False).values_list("world_id", "shelf", "embedder").distinct()
     for names in list(unsent):
         VectorSet(*names).request_indexing()
+
+
+def repair() -> None:
+    """Notices collections that Chroma has lost, and vectors that no job has sent."""
+    request_unsent()
     with suppress(StorageUnavailable):
         for collection in Collection.objects.all():
             _connect(collection)

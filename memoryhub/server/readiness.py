@@ -18,7 +18,7 @@ def _check_broker() -> None:
         if not os.access(settings.RUN_DIR, os.W_OK):
             raise StorageUnavailable("Its folder cannot be written to.")
         return
-    from redis import Redis, RedisError  # 20 MB, which a server without Redis is spared
+    from redis import Redis, RedisError  # slow to load, which a server without Redis is spared
 
     try:
         with Redis.from_url(settings.REDIS_URL, retry=None, **settings.REDIS_TIMEOUTS) as redis:

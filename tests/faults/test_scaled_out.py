@@ -3,7 +3,6 @@
 import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
-from uuid import uuid4
 
 import psutil
 import psycopg
@@ -125,7 +124,7 @@ def test_workers_that_hold_waiting_messages_outlive_redis(cluster):
         with Celery(broker=url, set_as_current=False) as sender:
             sender.conf.broker_transport_options = {"global_keyprefix": "memoryhub:"}
             for _ in range(40):
-                sender.send_task(RUN_JOB, [str(uuid4())], queue="quick")
+                sender.send_task(RUN_JOB, ["quick"], queue="quick")
         wait_for(lambda: redis.llen("memoryhub:quick") < 10, "the workers to take them")
         cluster.kill("redis")
     cluster.start("redis")

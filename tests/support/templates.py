@@ -26,9 +26,8 @@ def fill_if_empty(env):
         shutil.copy(_migrated("") / SQLITE_FILE, folder)
     elif url and shared and urlsplit(url).netloc == urlsplit(shared).netloc and _is_empty(url):
         name = urlsplit(url).path[1:]
-        with psycopg.connect(shared, autocommit=True) as admin:
-            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
-            admin.execute(f"CREATE DATABASE {name} TEMPLATE {_template_on(shared)}")
+        _execute(shared, f"DROP DATABASE {name} WITH (FORCE)")
+        _execute(shared, f"CREATE DATABASE {name} TEMPLATE {_template_on(shared)}")
 
 
 def _is_empty(url):

@@ -37,7 +37,7 @@ class KeyThrottle(BaseThrottle):
 
 
 def _count_in_redis(key_id: str, window: int, seconds: int) -> int:
-    from redis import RedisError  # 20 MB, which a server without Redis is spared
+    from redis import RedisError  # slow to load, which a server without Redis is spared
 
     counter = f"rate:{key_id}:{window}"
     try:

@@ -50,10 +50,9 @@ class Recorder:
     now: datetime | None
     _number: int = field(default=0, init=False)
     _lineage: UUID | None = field(default=None, init=False)  # of the line's memory
-    _embedded: Embedded | None = field(default=None, init=False)
 
     def record_line(self) -> None:
-        self._embed(self.speakers.player_name, self.turns[-1].line)
+        embedded = _embed(self.speakers.player_name, self.turns[-1].line)
         with changing(self.ref, create=self.bookmark.game_id is None) as change:
             if not self.bookmark.holds_for(change.game):
                 return
@@ -66,24 +65,21 @@ class Recorder:
                 self._lineage = line.version.lineage if line else None
             else:
                 self._number = stored[-1].number + 1 if stored else 1
-                self._lineage = self._append_line(change, plan)
+                self._lineage = self._append_line(change, plan, embedded)
 
     def record_reply(self, choices: Sequence[str]) -> None:
         replies = [reply for text in choices if (reply := continued(self.turns[-1].reply, text))]
         if self._lineage is None or not replies:
             return
-        self._embed(self.speakers.npc_name, replies[0])
+        embedded = _embed(self.speakers.npc_name, replies[0])
         with changing(self.ref, create=False) as change:
             memories = _numbered(change.game, self.speakers, self._number, self._number)
             has_line = memories.filter(version__lineage=self._lineage, version__retracted=False).exists()
             if has_line and self.bookmark.holds_for(change.game):
-                self._set_reply(change, _read(memories)[0], *replies)
+                self._set_reply(change, _read(memories)[0], *replies, embedded=embedded)
                 request_if_due(self.ref.world, change.game)
 
-    def _embed(self, speaker: str, text: str) -> None:
-        self._embedded = embed_if_quick([embedding_text(speaker, piece) for piece in pieces(text)])
-
-    def _append_line(self, change: Change, plan: Plan) -> UUID:
+    def _append_line(self, change: Change, plan: Plan, embedded: Embedded | None) -> UUID:
         if plan.edited:
             _retract(change, plan.outdated_ids)
         if plan.swiped:
@@ -91,10 +87,12 @@ class Recorder:
         prefix = exchanges.line_prefix(self._prefix(self._number), Place.of_last(self.turns))
         claim = {"kind": "claim", "speaker": self.speakers.player_name, "author": self.speakers.player}
         parts = self._memories(prefix, self.turns[-1].line, claim)
-        journal.append_memories(change, parts, self._embedded)
+        journal.append_memories(change, parts, embedded)
         return next(iter(parts.values())).lineage
 
-    def _set_reply(self, change: Change, exchange: Exchange, reply: str, *other_choices: str) -> None:
+    def _set_reply(
+        self, change: Change, exchange: Exchange, reply: str, *other_choices: str, embedded: Embedded | None = None
+    ) -> None:
         """The other choices are kept as retracted, so that the chat may go on from any of them."""
         if exchanges.digest(reply) == exchange.standing_reply:
             return
@@ -102,7 +100,7 @@ class Recorder:
         for number, text in enumerate((reply, *other_choices), exchange.last_reply_number + 1):
             prefix = exchanges.reply_prefix(self._prefix(exchange.number), number, text)
             parts = self._memories(prefix, text, {"speaker": self.speakers.npc_name})
-            journal.append_memories(change, parts, self._embedded)
+            journal.append_memories(change, parts, embedded)
             if number > exchange.last_reply_number + 1:
                 _retract(change, list(parts))
 
@@ -115,6 +113,10 @@ class Recorder:
 
     def _prefix(self, number: int) -> str:
         return exchanges.exchange_prefix(self.speakers.npc, self.speakers.player, number)
+
+
+def _embed(speaker: str, text: str) -> Embedded | None:
+    return embed_if_quick([embedding_text(speaker, piece) for piece in pieces(text)])
 
 
 def _numbered(

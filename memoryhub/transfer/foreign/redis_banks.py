@@ -59,7 +59,7 @@ def write_banks(world: World, url: str) -> dict[str, int]:
 
 @contextmanager
 def _connected(url: str) -> Iterator[Any]:
-    from redis import Redis, RedisError  # 20 MB, which only the commands need
+    from redis import Redis, RedisError  # slow to load, and only the commands need it
 
     try:
         redis = Redis.from_url(url, socket_timeout=TIMEOUT_SECONDS, socket_connect_timeout=TIMEOUT_SECONDS)
