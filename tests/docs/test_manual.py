@@ -3,6 +3,7 @@
 A page's blocks share one shell, or one namespace. A block marked `<!-- output -->` must be among what the page printed.
 """
 
+import inspect
 import os
 import re
 import shutil
@@ -11,6 +12,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from memoryhub_client import Client
 
 from tests.support.server import PYTHONPATH, ROOT, Server
 
@@ -52,11 +54,18 @@ def test_the_manuals_snippets_run(demo_environment, tmp_path):
             assert mark != "output" or expected in printed, f"{page.name} printed:\n{printed}"
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 @each_page
 def test_every_link_leads_somewhere_and_no_command_escapes_the_test(page):
     text = page.read_text()
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", text)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not heading or heading in anchors_of(target), f"{file}#{heading}"
     assert {kind for mark, kind, _ in BLOCK.findall(text) if not mark} <= {"sh", "python", "json", "text", "mermaid"}
 
 
@@ -66,8 +75,14 @@ def test_every_setting_is_documented():
     assert set(re.findall(r'"(MEMORYHUB_[A-Z_]+)"', sources)) == documented
 
 
+def test_every_method_of_the_client_is_documented():
+    page = (ROOT / "docs/client.md").read_text()
+    methods = [name for name, _ in inspect.getmembers(Client, inspect.isfunction) if not name.startswith("_")]
+    assert [name for name in methods if f"{name}(" not in page] == []
+
+
 def test_every_route_is_documented(api):
     page = (ROOT / "docs/api.md").read_text()
     for path in api.get("/api/schema")["paths"]:
-        short = path.replace("/api/v1/worlds/{world}", "W").replace("W/games/{game}", "G").replace("G/npcs", "W/npcs")
-        assert f" {short}`" in page
+        short = path.replace("/api/v1/worlds/{world}", "W").replace("W/games/{game}", "G")
+        assert f" {short}`" in page or f" {short.replace('G/npcs', 'W/npcs')}`" in page, path
