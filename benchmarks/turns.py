@@ -20,7 +20,7 @@ def processor_seconds(server: Server) -> dict[str, float]:
     used: dict[str, float] = {}
     for process in server.everything():
         command = " ".join(process.cmdline())
-        part = next((part for part in ("granian", "bulk", "quick", "chroma") if part in command), "serve")
+        part = next((part for part in ("granian", "celery", "chroma") if part in command), "serve")
         used[part] = used.get(part, 0) + sum(process.cpu_times()[:2])
     return used
 

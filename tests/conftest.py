@@ -21,9 +21,11 @@ hypothesis_settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def model():
     """The real model, downloaded at the first run."""
-    from memoryhub.search import current_model
+    from django.conf import settings
 
-    current_model.fetch_model()
+    from memoryhub.search import model_files
+
+    model_files.fetch(settings.EMBEDDER)
 
 
 @pytest.fixture(scope="session")

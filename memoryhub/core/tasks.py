@@ -1,12 +1,12 @@
 from memoryhub.celery import app
 from memoryhub.core.jobs import runner, sweep
 from memoryhub.core.jobs.queue import RUN_JOB
-from memoryhub.core.jobs.worker import every, worker_threads
+from memoryhub.core.jobs.worker import every, threads_for
 
 
 @app.task(name=RUN_JOB)
 def run_job(queue: str) -> None:
-    runner.run_next(queue, threads=worker_threads())
+    runner.run_next(queue, threads=threads_for(queue))
 
 
 @every(seconds=3)

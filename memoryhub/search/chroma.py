@@ -15,8 +15,6 @@ from memoryhub.core.errors import StorageUnavailable
 from memoryhub.search.packing import Vectors
 
 COLLECTIONS = "/tenants/default_tenant/databases/default_database/collections"
-# `serve` starts Chroma on a free port, and leaves its address here for the other processes.
-ADDRESS_FILE = "chroma.url"
 READ_SECONDS = 2
 WRITE_SECONDS = 60
 # Chroma takes at most 5,461 records a request, and one long text may be 150 passages.
@@ -84,7 +82,7 @@ def _client() -> httpx.Client:
 
 def _address() -> str:
     try:
-        return settings.CHROMA_URL or (settings.RUN_DIR / ADDRESS_FILE).read_text()
+        return settings.CHROMA_URL or settings.CHROMA_ADDRESS_FILE.read_text()
     except FileNotFoundError:
         raise StorageUnavailable(
             "Chroma is not running: start `memoryhub serve`, or set MEMORYHUB_CHROMA_URL."

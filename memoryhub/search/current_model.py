@@ -10,7 +10,7 @@ from memoryhub.core.errors import StorageUnavailable
 from memoryhub.search import model_files
 from memoryhub.search.calibration import Calibration
 from memoryhub.search.embedder import Embedder
-from memoryhub.search.model_files import HOW_TO_SUPPLY, ModelUnavailable
+from memoryhub.search.model_files import ModelUnavailable
 
 LOOK_AGAIN_SECONDS = 3
 # What calibrating the default model gives. It spares each process the time, and holds on any processor.
@@ -32,7 +32,7 @@ def require_embedder() -> Embedder:
                 _look_again_at[source] = time.monotonic() + LOOK_AGAIN_SECONDS
                 _problems[source] = str(error)
     if source not in _loaded:
-        raise StorageUnavailable(_explain(_problems[source]))
+        raise model_files.no_model(_problems[source])
     return _loaded[source]
 
 
@@ -42,22 +42,6 @@ def embedder() -> Embedder | None:
         return require_embedder()
     except StorageUnavailable:
         return None
-
-
-def fetch_model() -> None:
-    """Downloads the model, unless it is already here."""
-    try:
-        try:
-            model_files.locate(settings.EMBEDDER)
-        except ModelUnavailable:
-            model_files.download(settings.EMBEDDER)
-            model_files.locate(settings.EMBEDDER)
-    except ModelUnavailable as error:
-        raise StorageUnavailable(_explain(str(error))) from error
-
-
-def _explain(problem: str) -> str:
-    return f"There is no embedding model, so recall matches by keywords alone. {problem} {HOW_TO_SUPPLY}"
 
 
 def _load(source: str) -> Embedder:

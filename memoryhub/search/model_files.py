@@ -8,6 +8,8 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import Any, Literal
 
+from memoryhub.core.errors import StorageUnavailable
+
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 PINNED_REVISIONS = {DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
 # In order of preference: the quantized one is four times faster, and recalls as well.
@@ -21,14 +23,17 @@ DEFAULT_WINDOW = 256
 # The E5 models were trained with these, and no file of theirs says so.
 E5_PREFIXES = ("query: ", "passage: ")
 
-HOW_TO_SUPPLY = (
-    "Run `memoryhub fetch_model` with access to huggingface.co, "
-    f"or set MEMORYHUB_EMBEDDER to a folder that holds model.onnx and {TOKENIZER_FILE}."
-)
-
 
 class ModelUnavailable(Exception):
     pass
+
+
+def no_model(problem: str) -> StorageUnavailable:
+    return StorageUnavailable(
+        f"There is no embedding model, so recall matches by keywords alone. {problem} "
+        "Run `memoryhub fetch_model` with access to huggingface.co, "
+        f"or set MEMORYHUB_EMBEDDER to a folder that holds model.onnx and {TOKENIZER_FILE}."
+    )
 
 
 @dataclass(frozen=True)
@@ -82,6 +87,18 @@ def locate(source: str) -> ModelFiles:
     if onnx is None or not (folder / TOKENIZER_FILE).is_file():
         raise ModelUnavailable(f"{source} lacks {TOKENIZER_FILE if onnx else 'an ONNX model'}.")
     return ModelFiles(folder, onnx)
+
+
+def fetch(source: str) -> None:
+    """Downloads the model, unless it is already here."""
+    try:
+        try:
+            locate(source)
+        except ModelUnavailable:
+            download(source)
+            locate(source)
+    except ModelUnavailable as error:
+        raise no_model(str(error)) from error
 
 
 def download(source: str) -> None:

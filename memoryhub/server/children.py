@@ -8,12 +8,11 @@ from pathlib import Path
 
 from django.conf import settings
 
-from memoryhub.celery import QUEUES
 from memoryhub.server.ports import LOOPBACK
 
 # -P keeps the folder that `serve` was started in from shadowing an import.
 PYTHON = (sys.executable, "-P")
-WORKER_THREADS = 3
+WORKER_THREADS = 4
 MOST_CONNECTIONS = 4096
 
 
@@ -71,13 +70,10 @@ def _raise_limit_of_open_files() -> int:
     return wanted if soft < 0 else soft
 
 
-def workers() -> list[Child]:
-    """One for each queue, so that bulk work never holds up the rest."""
+def worker() -> Child:
     celery = (*PYTHON, "-m", "celery", "--quiet", "-A", "memoryhub", "worker", "--concurrency", str(WORKER_THREADS))
     alone = ("--without-gossip", "--without-mingle", "--without-heartbeat")
-    return [
-        Child(f"{queue} worker", (*celery, *alone, "-Q", queue, "-n", f"{queue}@%h"), quiet=True) for queue in QUEUES
-    ]
+    return Child("worker", (*celery, *alone), quiet=True)
 
 
 def chroma(port: int) -> Child:

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from memoryhub import environment
 from memoryhub.core.commands import migrate, one_setup_at_a_time
 from memoryhub.core.errors import StorageUnavailable
-from memoryhub.search import chroma, current_model
+from memoryhub.search import model_files
 from memoryhub.server import children, ports
 from memoryhub.server.supervisor import Supervisor
 
@@ -35,8 +35,8 @@ def serve(*, host: str, port: int, demo: bool) -> None:
             _say(f"Data folder: {settings.DATA_DIR}", f"Dashboard: {url}/admin/", *_create_first_admin())
         connection.close()
 
-        planned = [children.web(address, port), *children.workers()]
-        address_file = settings.RUN_DIR / chroma.ADDRESS_FILE
+        planned = [children.web(address, port), children.worker()]
+        address_file = settings.CHROMA_ADDRESS_FILE
         if not settings.CHROMA_URL:
             chroma_port = ports.any_free()
             address_file.write_text(ports.url_of(ports.LOOPBACK, chroma_port))
@@ -72,7 +72,7 @@ def _prepare() -> None:
     shutil.rmtree(children.metrics_folder(), ignore_errors=True)
     children.metrics_folder().mkdir(mode=0o700, exist_ok=True)
     try:
-        current_model.fetch_model()
+        model_files.fetch(settings.EMBEDDER)
     except StorageUnavailable as error:
         print(f"Warning: {error.message}", file=sys.stderr)
 

@@ -12,9 +12,11 @@ from memoryhub.core.jobs import runner, sweep
 from memoryhub.core.jobs.queue import JobKind, enqueue
 from memoryhub.core.models import Job, World
 from memoryhub.search import effort
+from memoryhub.server.children import WORKER_THREADS
 from tests.gamemem.test_distil import one_summary_of_all
 from tests.support.api import recalled, wait_for
 from tests.support.jobs import run_jobs
+from tests.support.server import Server
 
 PAGE = "The miller counted his sacks. " * 140
 CHORES = [f"The baker sold {count} loaves." for count in range(20)]
@@ -94,6 +96,30 @@ def test_distillations_leave_a_thread_for_other_work(api, outsider, llm):
         answering.set()
         assert (len(llm.requests), pending(outsider)) == (1, 0)
     first.result()
+
+
+@pytest.mark.only_on("sqlite")
+def test_a_bleed_lands_while_bulk_jobs_hold_all_the_threads_that_they_may(tmp_path):
+    """Chroma is frozen, so each world's indexing holds a thread for a minute."""
+    with Server(tmp_path) as server:
+        apis = [server.start().api(), *(server.api() for _ in range(WORKER_THREADS))]
+        [chroma] = server.children("chroma")
+        chroma.suspend()
+        for api in apis:
+            api.write("quest", "The ferry sank.")
+
+        def running():
+            metrics = "".join(api.send("GET", "/metrics").text for api in apis)
+            return sum(
+                line.startswith("memoryhub_jobs{") and 'status="running"' in line for line in metrics.splitlines()
+            )
+
+        wait_for(lambda: running() >= WORKER_THREADS - 1, "the threads to be taken")
+        apis[0].post("games/quest/basic", label="Rat King", content="Fled.")
+        job = apis[0].post("games/quest/bleed", target="sequel")["job"]
+        wait_for(lambda: apis[0].get(f"jobs/{job}")["status"] == "done", "the bleed", seconds=30)
+        assert running() == WORKER_THREADS - 1
+        chroma.resume()
 
 
 def test_a_job_that_met_an_outage_rests_until_the_sweep(api):

@@ -40,7 +40,7 @@ def status_of(url):
 
 
 def clean_environment():
-    # Bytecode is worth writing: each server starts six processes.
+    # Bytecode is worth writing: each server starts five processes.
     unwanted = ("MEMORYHUB_", "DJANGO_", "PYTHONDONTWRITEBYTECODE")
     return {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
 

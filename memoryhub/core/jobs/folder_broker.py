@@ -3,6 +3,7 @@
 It overrides Kombu's private `_put` and `_get`. The crash: https://github.com/celery/kombu/issues/1551
 """
 
+import os
 import time
 import uuid
 from functools import cached_property
@@ -38,7 +39,9 @@ class Channel(filesystem.Channel):
             draft.unlink(missing_ok=True)
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
-        for file in sorted(self.folder.glob(f"*.{queue}.msg")):
+        # It is polled twenty times a second, and `glob` takes several times as long.
+        for name in sorted(name for name in os.listdir(self.folder) if name.endswith(f".{queue}.msg")):  # noqa: PTH208
+            file = self.folder / name
             try:
                 content = file.read_bytes()
                 # Of two consumers, only one can remove it.

@@ -26,7 +26,7 @@ MAX_ATTEMPTS = 4
 Handler = Callable[[Job], Any]
 _handlers: dict[str, tuple[JobKind, Handler]] = {}
 _choosing = threading.Lock()
-_running_kinds: list[str] = []  # in this process
+_running: list[Job] = []  # in this process
 
 
 class Unfinished(Exception):
@@ -47,22 +47,25 @@ def runs(kind: JobKind) -> Callable[[Handler], Handler]:
 
 
 def run_next(queue: str, *, threads: int) -> None:
-    """Runs the job whose turn it is, in a worker that has so many threads."""
+    """Runs the job whose turn it is, in a worker that has so many threads for this queue."""
     job = None
     with _choosing:
+        running_kinds = [each.kind for each in _running if each.queue == queue]
+        if len(running_kinds) >= threads:
+            return
         long_kinds = [name for name, (kind, _) in _handlers.items() if kind.long_running]
-        has_room = sum(kind in long_kinds for kind in _running_kinds) < max(1, threads - 1)
+        has_room = sum(kind in long_kinds for kind in running_kinds) < max(1, threads - 1)
         while job is None:
             job_id = turns.take_turn(queue, except_kinds=() if has_room else long_kinds)
             if job_id is None:
                 return
             job = _claim(job_id)
-        _running_kinds.append(job.kind)
+        _running.append(job)
     try:
         _run_claimed(job)
     finally:
         with _choosing:
-            _running_kinds.remove(job.kind)
+            _running.remove(job)
     # Their own messages may have come while this job stood in their way.
     if turns.in_line(queue).exists():
         nudge(queue)

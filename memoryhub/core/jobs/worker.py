@@ -52,8 +52,10 @@ def unattended_queues() -> list[str]:
     return sorted(set(QUEUES) - set(alive.values_list("queue", flat=True)))
 
 
-def worker_threads() -> int:
-    return int(app.conf.worker_concurrency or 1)
+def threads_for(queue: str) -> int:
+    """A worker that takes both queues keeps a thread for the quick one."""
+    threads = int(app.conf.worker_concurrency or 1)
+    return max(1, threads - 1) if queue != QUICK and QUICK in app.amqp.queues.consume_from else threads
 
 
 @worker_init.connect
@@ -63,7 +65,7 @@ def _note_threads(sender: Any, **_: Any) -> None:
 
 @worker_ready.connect
 def _start_upkeep(**_: Any) -> None:
-    queues = list(app.amqp.queues.consume_from)
+    queues = sorted(app.amqp.queues.consume_from)
     threading.Thread(target=_show_life, args=[queues], daemon=True).start()
     if QUICK in queues:
         # As a thread, beat needs no process or state file of its own, and runs on Windows.
@@ -77,8 +79,10 @@ def _show_life(queues: list[str]) -> None:
     while True:
         try:
             with write_transaction():
-                for queue in queues:
-                    Heartbeat.objects.update_or_create(queue=queue, defaults={"seen_at": timezone.now()})
+                beats = [Heartbeat(queue=queue, seen_at=timezone.now()) for queue in queues]
+                Heartbeat.objects.bulk_create(
+                    beats, update_conflicts=True, unique_fields=["queue"], update_fields=["seen_at"]
+                )
         except (DatabaseError, InterfaceError, StorageUnavailable) as error:
             log.warning("The worker cannot reach the database. %s", error)
             connection.close()

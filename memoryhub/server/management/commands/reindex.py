@@ -1,9 +1,11 @@
 from typing import Any
 
+from django.conf import settings
+
 from memoryhub.core.commands import HubCommand, migrate
 from memoryhub.core.models import World
 from memoryhub.core.progress import progress_bar
-from memoryhub.search import current_model
+from memoryhub.search import current_model, model_files
 from memoryhub.server.reindex import count_texts, reindex_world
 
 
@@ -12,7 +14,7 @@ class Command(HubCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         migrate()
-        current_model.fetch_model()
+        model_files.fetch(settings.EMBEDDER)
         current_model.require_embedder()
         counts = count_texts()
         with progress_bar("Embedding", sum(counts.values())) as advance:
