@@ -2,14 +2,13 @@ from django.urls import include, path
 
 from gamemem.bank.views import BankView, BasicView, BleedView, ChannelView, SummaryView
 from gamemem.distil.views import DistilView
-from gamemem.journal.views import JournalView, MemoryHistoryView, MemoryView, WorldMemoriesView
+from gamemem.journal.views import MemoryHistoryView, MemoryView, WorldMemoriesView
 from gamemem.lore.views import LoreEntryView, LoreView
 from gamemem.saves.views import ForkView, RestoreView, SavesView, SaveView
 from gamemem.views import GamesView, GameView
 from memoryhub.core.api.routes import route
 
 urlpatterns = [
-    path("", include("gamemem.recall.urls")),
     path("", include("gamemem.gossip.urls")),
     *route("games/<game>/basic", BasicView),
     *route("games/<game>/channel", ChannelView),
@@ -17,7 +16,6 @@ urlpatterns = [
     *route("games/<game>/bank", BankView),
     *route("games/<game>/bleed", BleedView),
     *route("games/<game>/distil", DistilView),
-    *route("games/<game>/memories", JournalView),
     *route("games/<game>/memories/<memory>", MemoryView),
     *route("games/<game>/memories/<memory>/history", MemoryHistoryView),
     *route("games/<game>/saves", SavesView),

@@ -4,13 +4,20 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
 import feedback.urls
 import npc.urls
+from gamemem.journal.views import JournalView
+from gamemem.recall.views import RecallView
 from memoryhub.core.api.key_view import KeyView
 from memoryhub.core.api.routes import route
 from memoryhub.core.jobs.views import JobView
 from memoryhub.dashboard.site import site
 from memoryhub.server.views import HealthView, MetricsView, ReadyView
+from npc.context.views import ContextView
 
 world_routes: list[URLPattern | URLResolver] = [
+    # Django tries routes in order, and these are nearly all that a game calls.
+    *route("games/<game>/memories", JournalView),
+    *route("games/<game>/context", ContextView),
+    *route("games/<game>/recall", RecallView),
     path("", include(npc.urls.world_routes)),
     path("", include("gamemem.urls")),
     path("", include(feedback.urls.world_routes)),

@@ -1,11 +1,9 @@
 from memoryhub.core.api.routes import route
 from npc.bridge.views import CheckpointsView
-from npc.context.views import ContextView
 from npc.proposals.views import ApprovalView, ProposalsView, ProposalView, RejectionView
 from npc.views import DialogueContextView, EncounterHistoryView, EncounterView, NpcsView, NpcView
 
 world_routes = [
-    *route("games/<game>/context", ContextView),
     *route("games/<game>/npcs/<npc>/context", DialogueContextView),
     *route("games/<game>/npcs/<npc>/players/<player>", EncounterView),
     *route("games/<game>/npcs/<npc>/players/<player>/history", EncounterHistoryView),

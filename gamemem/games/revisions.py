@@ -12,6 +12,7 @@ from django.forms import model_to_dict
 from django.utils import timezone
 
 from gamemem.models import Game, Presence, Version
+from memoryhub.core import saving
 from memoryhub.core.batches import batched
 from memoryhub.core.errors import NotFound, StaleRevision
 from memoryhub.core.models import World
@@ -109,10 +110,12 @@ class Change:
         if not presences:
             return
         if unsaved := [presence.version for presence in presences if presence.version_id is None]:
-            type(unsaved[0]).objects.bulk_create(unsaved, batch_size=1000)
+            saving.insert(unsaved)
         for presence in presences:
             presence.game, presence.since = self.game, self.revision
-        type(presences[0]).objects.bulk_create(presences, batch_size=1000)
+            if presence.version_id is None:
+                presence.version = presence.version  # It has its id now.
+        saving.insert(presences)
         self.mark_changed()
 
     def admit_stored(self, kind: type[Row], arrivals: Sequence[Arrival]) -> None:
@@ -160,6 +163,6 @@ def changing(ref: GameRef, *, create: bool = True) -> Iterator[Change]:
         before = model_to_dict(change.game)
         yield change
         if change.game.revision == change.revision:
-            change.game.save(
-                update_fields=[name for name, now in model_to_dict(change.game).items() if now != before[name]]
+            saving.update(
+                change.game, [name for name, now in model_to_dict(change.game).items() if now != before[name]]
             )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from memoryhub.celery import BULK
+from memoryhub.core import saving
 from memoryhub.core.batches import batched
 from memoryhub.core.jobs.queue import JobKind, enqueue, is_waiting
 from memoryhub.search.embedder import Embedder
@@ -54,7 +55,7 @@ class VectorSet:
         """Call it in a write transaction."""
         if vectors:
             rows = [Vector(**self.filter, text_hash=key, data=pack(vectors[key])) for key in sorted(vectors)]
-            Vector.objects.bulk_create(rows, ignore_conflicts=True)
+            saving.insert(rows, ignore_conflicts=True)
             self.request_indexing()
 
     def request_indexing(self) -> None:
