@@ -100,7 +100,7 @@ def _steady_load(bench: Bench) -> Findings:
     yield Ratio(f"p99 over p50 in {SECONDS} s at half the peak rate", p99, p50, at_most=5)
     samples = memory.result()
     yield Ratio(
-        f"most memory (PSS) with {GAMES * MEMORIES_PER_GAME:,} memories over 1 GB", max(samples), 1000, 1, unit="MB"
+        f"most memory (PSS) with {GAMES * MEMORIES_PER_GAME:,} memories over 800 MB", max(samples), 800, 1, unit="MB"
     )
     yield Ratio("memory at the end of the load over its start", samples[-1], samples[0], at_most=1.1, unit="MB")
 

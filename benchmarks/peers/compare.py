@@ -50,7 +50,7 @@ def _against_mem0(bench: Bench, peer: Peer) -> Findings:
         ours = recalled(bench.api.recall(name, asked["query"]), "id")
         rows.append((their_ms, our_ms, evidence_share(ours, asked), evidence_share(theirs, asked)))
     their_times, our_times, our_shares, their_shares = zip(*rows, strict=True)
-    yield Ratio("mem0's search p50 over recall's, on locomo", median(their_times), median(our_times), at_least=10)
+    yield Ratio("mem0's search p50 over recall's, on locomo", median(their_times), median(our_times), at_least=15)
     yield Ratio("recall at 10 over mem0's, on locomo", mean(our_shares), mean(their_shares), at_least=1, unit="")
 
 

@@ -6,8 +6,9 @@ from gamemem.games.revisions import GameRef
 from gamemem.knowledge.beliefs import NO_MEMORY
 from gamemem.knowledge.viewer import viewer_of
 from gamemem.recall.known import Known
-from gamemem.recall.loading import current_arrays, current_model_identity
+from gamemem.recall.loading import current_arrays
 from gamemem.recall.replies import KnownMemory, present_memory
+from memoryhub.search import current_model
 
 
 class Belief(TypedDict):
@@ -21,7 +22,7 @@ def list_beliefs(
 ) -> list[Belief]:
     """In the order of the facts' ids."""
     viewer = viewer_of(ref.world.pk, {"npc": npc, "player": player, "before_turn": before_turn})
-    with current_arrays(ref.find(), current_model_identity()) as arrays:
+    with current_arrays(ref.find(), current_model.identity()) as arrays:
         known = Known(arrays, arrays.visible_to(viewer))
         beliefs = known.beliefs
         found = []

@@ -13,8 +13,9 @@ from gamemem.models import Gossip, GossipPresence
 from gamemem.recall import importance
 from gamemem.recall.arrays import JournalArrays
 from gamemem.recall.known import Known
-from gamemem.recall.loading import current_arrays, current_model_identity
+from gamemem.recall.loading import current_arrays
 from memoryhub.core.identities.mutes import muted_ids
+from memoryhub.search import current_model
 from memoryhub.search.ranking.view import Signal
 
 ROUTINE = 0.1
@@ -24,7 +25,7 @@ USUAL_IMPORTANCE = 0.5
 
 
 def gossip(ref: GameRef, *, npcs: Sequence[str], limit: int, round_id: str | None, when: When) -> list[Passed]:
-    world, model = ref.world, current_model_identity()
+    world, model = ref.world, current_model.identity()
     distinct, muted = distinct_npcs(world.pk, npcs), muted_ids(world.pk)
     check_amount(limit * len(distinct) * (len(distinct) - 1))
     # Loading a large game takes seconds, for which other writers must not wait.

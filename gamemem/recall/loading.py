@@ -18,7 +18,6 @@ from gamemem.recall.arrays import JournalArrays, StoredRow
 from gamemem.recall.cache import cache
 from memoryhub.core.batches import batched
 from memoryhub.core.prepared import PreparedQuery, Slot
-from memoryhub.search import current_model
 from memoryhub.search.corpus import embedding_text
 from memoryhub.search.models import Vector
 from memoryhub.search.packing import unpack
@@ -166,9 +165,3 @@ def current_arrays(game: Game | None, model: str) -> Iterator[JournalArrays]:
 
     with cache.use(("journal", game.pk), refresh) as journal:
         yield journal.arrays
-
-
-def current_model_identity() -> str:
-    """For a caller that embeds nothing, and must not make the cache reload under another name."""
-    embedder = current_model.embedder()
-    return embedder.identity if embedder else ""

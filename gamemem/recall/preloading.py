@@ -8,7 +8,8 @@ from django.utils import timezone
 
 from gamemem.models import Game, MemoryPresence
 from gamemem.recall.cache import cache
-from gamemem.recall.loading import current_arrays, current_model_identity
+from gamemem.recall.loading import current_arrays
+from memoryhub.search import current_model
 
 # A smaller game loads in about the time of ten recalls.
 LEAST_MEMORIES = 2000
@@ -26,5 +27,5 @@ def preload_games() -> None:
             cache.nbytes + USUAL_BYTES_PER_MEMORY * game.memory_count
             <= SHARE_OF_THE_CACHE * settings.RECALL_CACHE_BYTES
         ):
-            with current_arrays(game, current_model_identity()):
+            with current_arrays(game, current_model.identity()):
                 pass

@@ -3,6 +3,7 @@
 It holds hidden rows too, so it keeps no totals. Whoever ranks counts over the rows that the viewer may see.
 """
 
+import sys
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -179,7 +180,7 @@ class Corpus:
             self._term_ids[term] = len(self._postings)
             self._postings.append(array("i", [row]))
             if len(term) >= PREFIX_LETTERS and term.isalpha():
-                self._terms_by_prefix.setdefault(term[:PREFIX_LETTERS], []).append(term)
+                self._terms_by_prefix.setdefault(sys.intern(term[:PREFIX_LETTERS]), []).append(term)
 
     def _speaker_id(self, speaker: str | None) -> int:
         if not speaker:

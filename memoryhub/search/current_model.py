@@ -6,6 +6,7 @@ from typing import Any
 
 from django.conf import settings
 
+from memoryhub.core.allocator import give_back_freed_memory
 from memoryhub.core.errors import StorageUnavailable
 from memoryhub.search import model_files
 from memoryhub.search.calibration import Calibration
@@ -13,11 +14,14 @@ from memoryhub.search.embedder import Embedder
 from memoryhub.search.model_files import ModelUnavailable
 
 LOOK_AGAIN_SECONDS = 3
+IDLE_SECONDS = 60
 # What calibrating the default model gives. It spares each process the time, and holds on any processor.
 DEFAULT_CALIBRATION = Calibration(least_similarity=0.32, separation=0)
 
 _loading = threading.Lock()
 _loaded: dict[str, Embedder] = {}
+_identities: dict[str, str] = {}
+_used_at: dict[str, float] = {}
 _look_again_at: dict[str, float] = {}
 _problems: dict[str, str] = {}
 
@@ -28,12 +32,15 @@ def require_embedder() -> Embedder:
         if source not in _loaded and time.monotonic() >= _look_again_at.get(source, 0.0):
             try:
                 _loaded[source] = _load(source)
+                _identities[source] = _loaded[source].identity
+                give_back_freed_memory()
             except ModelUnavailable as error:
                 _look_again_at[source] = time.monotonic() + LOOK_AGAIN_SECONDS
                 _problems[source] = str(error)
-    if source not in _loaded:
-        raise model_files.no_model(_problems[source])
-    return _loaded[source]
+        if source not in _loaded:
+            raise model_files.no_model(_problems[source])
+        _used_at[source] = time.monotonic()
+        return _loaded[source]
 
 
 def embedder() -> Embedder | None:
@@ -42,6 +49,22 @@ def embedder() -> Embedder | None:
         return require_embedder()
     except StorageUnavailable:
         return None
+
+
+def identity() -> str:
+    """Empty when there is no model. It does not count as a use of the model, nor load it a second time."""
+    if settings.EMBEDDER not in _identities:
+        embedder()
+    return _identities.get(settings.EMBEDDER, "")
+
+
+def unload_if_idle() -> None:
+    """For a worker: a game's lines are embedded where they are written, so it may need no model for hours."""
+    source = settings.EMBEDDER
+    with _loading:
+        if source in _loaded and time.monotonic() - _used_at[source] >= IDLE_SECONDS:
+            del _loaded[source]
+            give_back_freed_memory()
 
 
 def _load(source: str) -> Embedder:

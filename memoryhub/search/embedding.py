@@ -127,11 +127,11 @@ def embed_batch(kind: TextKind, backlog: Backlog) -> Progress:
 
 def follow_the_model() -> None:
     """Queues whatever the current model has not embedded."""
-    embedder = current_model.embedder()
-    if embedder is None:
+    identity = current_model.identity()
+    if not identity:
         return
     for kind in text_kinds():
-        for backlog in kind.behind(embedder.identity):
+        for backlog in kind.behind(identity):
             request_embedding(kind.job, backlog)
 
 

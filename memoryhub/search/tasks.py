@@ -2,7 +2,7 @@ from memoryhub.celery import BULK
 from memoryhub.core.jobs.runner import Unfinished, runs
 from memoryhub.core.jobs.worker import every
 from memoryhub.core.models import Job
-from memoryhub.search import embedding, index
+from memoryhub.search import current_model, embedding, index
 from memoryhub.search.vectors import INDEX, VectorSet
 
 # Finding the kinds registers their jobs, which a worker must know before it takes one.
@@ -19,6 +19,7 @@ def index_vectors(job: Job) -> None:
 @every(seconds=5, queue=BULK)
 def follow_the_model() -> None:
     embedding.follow_the_model()
+    current_model.unload_if_idle()
 
 
 @every(seconds=30)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from django.conf import settings
 
+from memoryhub.core.allocator import FEW_POOLS
 from memoryhub.server.ports import LOOPBACK
 
 # -P keeps the folder that `serve` was started in from shadowing an import.
@@ -32,6 +33,7 @@ def environment() -> dict[str, str]:
     """Children find the same code and the same data, also in a checkout that is not installed."""
     search_path = [str(settings.PACKAGE_DIR.parent), os.environ.get("PYTHONPATH")]
     return {
+        **FEW_POOLS,
         **os.environ,
         "MEMORYHUB_DATA_DIR": str(settings.DATA_DIR),
         "PYTHONPATH": os.pathsep.join(filter(None, search_path)),

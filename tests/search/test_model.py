@@ -2,11 +2,12 @@
 
 import json
 import shutil
+import weakref
 
 import pytest
 from django.conf import settings as real_settings
 
-from memoryhub.search import current_model, model_files
+from memoryhub.search import current_model, model_files, tasks
 from memoryhub.search.embedding import follow_the_model
 from memoryhub.search.models import Vector
 from tests.support.api import recalled
@@ -64,6 +65,22 @@ def test_a_broken_model_leaves_keywords_and_a_mended_one_is_picked_up(api, setti
     (model_folder / "model.onnx").write_bytes(whole)
     run_jobs()
     assert recalled(api.recall("quest", BY_MEANING, limit=1)) == ["A wolf killed two lambs."]
+
+
+def test_a_worker_lets_go_of_an_idle_model_until_there_is_more_to_embed(api, settings, model_folder, monkeypatch):
+    settings.EMBEDDER = str(model_folder)
+    model = weakref.ref(current_model.require_embedder())
+    tasks.follow_the_model()
+    assert model() is not None
+
+    monkeypatch.setattr(current_model, "IDLE_SECONDS", 0)
+    tasks.follow_the_model()
+    assert model() is None
+
+    api.write("quest", *JOURNAL)
+    run_jobs()
+    reply = api.recall("quest", BY_MEANING, limit=1)
+    assert (recalled(reply), reply["pending"]) == (["A wolf killed two lambs."], 0)
 
 
 def test_a_text_is_embedded_once_however_often_it_is_said(api):
