@@ -1,5 +1,6 @@
+from typing import Any
+
 from gamemem.bank import bleed
-from gamemem.distil.services import Distilled, distil
 from gamemem.journal.distil_requests import DISTIL
 from gamemem.saves import retention
 from memoryhub.celery import BULK
@@ -14,7 +15,9 @@ def bleed_into_target(job: Job) -> bleed.Bled:
 
 
 @runs(DISTIL)
-def distil_journal(job: Job) -> Distilled:
+def distil_journal(job: Job) -> Any:
+    from gamemem.distil.services import distil  # Most workers never need its libraries.
+
     return distil(job)
 
 

@@ -3,8 +3,8 @@
 from gamemem.bank.bleed import BLEED
 from gamemem.journal.distil_requests import DISTIL
 from memoryhub.core.models import Job
-from memoryhub.privacy.erasure import ERASE
-from memoryhub.transfer.uploads import IMPORT
+from memoryhub.privacy.jobs import ERASE
+from memoryhub.transfer.jobs import IMPORT
 
 UPKEEP = {
     "embed_journal": "Embedding a game's memories",

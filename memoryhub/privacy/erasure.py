@@ -4,19 +4,18 @@ import threading
 from collections import Counter
 from typing import Any
 
-from memoryhub.celery import BULK
 from memoryhub.core.jobs import turns
-from memoryhub.core.jobs.queue import JobKind, enqueue
+from memoryhub.core.jobs.queue import enqueue
 from memoryhub.core.jobs.runner import Unfinished, save_progress
 from memoryhub.core.jobs.sweep import UNFINISHED
 from memoryhub.core.models import Job, World
 from memoryhub.core.records.declaring import RecordKind, declared_kinds
 from memoryhub.core.transactions import empty_write_ahead_log, has_traces, rewrite_database, write_transaction
-from memoryhub.core.worlds import WHOLE_WORLD, locking_world
+from memoryhub.core.worlds import locking_world
 from memoryhub.privacy.export import all_ids_of, kinds_naming_players
+from memoryhub.privacy.jobs import ERASE
 from memoryhub.search.embedding import forget_unused_vectors
 
-ERASE = JobKind("erase_player", queue=BULK, topic=WHOLE_WORLD)
 NOBODY = "Nothing in this world named that player, so nothing was erased. Ids are case-sensitive."
 
 _rewriting = threading.Lock()

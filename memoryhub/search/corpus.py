@@ -57,7 +57,7 @@ class Column:
     def extend(self, values: Sequence[float] | NDArray[Any]) -> None:
         start, end = len(self.values), len(self.values) + len(values)
         if end > len(self._storage):
-            self._storage = np.empty((end + end // 8, *self._storage.shape[1:]), self._storage.dtype)
+            self._storage = np.empty((end + end // 16, *self._storage.shape[1:]), self._storage.dtype)
             self._storage[:start] = self.values
         self._storage[start:end] = values
         self.values = self._storage[:end]

@@ -1,27 +1,19 @@
 """An import as a job. The file waits in SQL, and is deleted when the job ends."""
 
 from dataclasses import asdict
-from datetime import timedelta
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from django.db.models import Q
-from django.utils import timezone
-
-from memoryhub.celery import BULK
 from memoryhub.core.errors import HubError, NotFound, RequestTooLarge, StorageUnavailable
-from memoryhub.core.jobs.queue import JobKind, enqueue
+from memoryhub.core.jobs.queue import enqueue
 from memoryhub.core.models import Job, World
 from memoryhub.core.strict_json import UNSTORABLE
 from memoryhub.core.transactions import write_transaction
-from memoryhub.core.worlds import WHOLE_WORLD
+from memoryhub.transfer.jobs import IMPORT
 from memoryhub.transfer.models import Upload
 from memoryhub.transfer.options import Options
 from memoryhub.transfer.readers import decoding
 from memoryhub.transfer.services import check_options, import_file
-
-IMPORT = JobKind("import", queue=BULK, long_running=True, topic=WHOLE_WORLD)
-ABANDONED_AFTER = timedelta(hours=1)
 
 
 def start_import(world: World, file: IO[bytes], options: Options) -> Job:
@@ -62,11 +54,3 @@ def perform_import(job: Job) -> Any:
         Job.objects.filter(pk=job.pk).update(result=report)
         upload.delete()
     return report
-
-
-def forget_leftovers() -> None:
-    """Deletes the files of jobs that were given up on, and of uploads that were never finished."""
-    left = Q(job__finished_at__isnull=False) | Q(job=None, created_at__lt=timezone.now() - ABANDONED_AFTER)
-    for upload in Upload.objects.filter(left):
-        with write_transaction():
-            upload.delete()

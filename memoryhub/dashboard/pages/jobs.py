@@ -15,7 +15,7 @@ from memoryhub.dashboard.pages.bank import outcome_of
 from memoryhub.dashboard.pages.base import Context, WorldPage, action
 from memoryhub.dashboard.pages.transfer import counts_of
 from memoryhub.dashboard.paging import listing
-from memoryhub.transfer.uploads import IMPORT
+from memoryhub.transfer.jobs import IMPORT
 
 
 class JobFilter(HubForm):
