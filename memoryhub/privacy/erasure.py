@@ -37,6 +37,8 @@ def perform_erasure(job: Job) -> dict[str, Any]:
     erased = dict(job.payload["erased"])
     if any(erased.values()) or has_traces():
         _remove_traces(job)
+    else:
+        forget_unused_vectors(job.world_id)  # The player's game may have been deleted first.
     return erased if any(erased.values()) else {**erased, "warnings": [NOBODY]}
 
 

@@ -9,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from memoryhub.core.errors import Conflict
 from memoryhub.core.jobs import runner
 from memoryhub.core.transactions import rewrite_database
+from memoryhub.search.models import Vector
 from memoryhub.transfer.options import Options
 from memoryhub.transfer.services import import_file
 from tests.support.jobs import run_jobs
@@ -47,6 +48,15 @@ def test_an_erasure_that_finds_nothing_still_removes_the_traces_of_a_deleted_gam
     api.delete("games/quest")
     api.delete("players/ann")
     assert rewrites_in(run_jobs) == 1
+
+
+def test_an_erasure_that_finds_nothing_still_forgets_the_vectors_of_a_deleted_game(api):
+    api.write("quest", {"text": "A line.", "author": "ann"})
+    assert Vector.objects.count() == 1
+    api.delete("games/quest")
+    api.delete("players/ann")
+    run_jobs()
+    assert Vector.objects.count() == 0
 
 
 def test_an_export_takes_no_more_queries_for_a_memory_that_was_often_corrected(api):
