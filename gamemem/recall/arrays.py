@@ -14,6 +14,7 @@ from gamemem.knowledge.viewer import Viewer
 from gamemem.knowledge.visibility import Audience, Visibility
 from gamemem.prompt.lines import Entry, gist
 from gamemem.recall.facts import FactColumns
+from gamemem.recall.numbering import Numbering
 from gamemem.recall.people import People
 from gamemem.recall.timeline import Timeline
 from memoryhub.core.offsets import in_offset
@@ -21,7 +22,6 @@ from memoryhub.search.corpus import Column, Corpus, Document, Rows, embedding_te
 from memoryhub.search.packing import Vectors
 
 BYTES_PER_ENTRY = 300  # besides its text
-BYTES_PER_FORM = 100
 BYTES_PER_NAME = 130
 _LOW_BITS = 2**14 - 1
 _DIGITS = re.compile(r"\d+")
@@ -59,15 +59,15 @@ class JournalArrays:
         self._present = Column(bool)
         self._positions = Column(np.int64)
         self._gists = Column(np.int64)  # hashed
-        self._form_numbers: dict[int, int] = {}  # by a form's hash
+        self._form_numbers = Numbering()
         self._in_order = True
         self._order: Rows | None = None
         self._entry_bytes = 0
 
     @property
     def nbytes(self) -> int:
-        parts = (self.corpus, self.visibility, self.facts, self.timeline, self.people)
-        return sum(part.nbytes for part in parts) + self._entry_bytes + BYTES_PER_FORM * len(self._form_numbers)
+        parts = (self.corpus, self.visibility, self.facts, self.timeline, self.people, self._form_numbers)
+        return sum(part.nbytes for part in parts) + self._entry_bytes
 
     def add(self, stored: Sequence[StoredRow]) -> None:
         entries = [row.entry for row in stored]
@@ -88,7 +88,7 @@ class JournalArrays:
         self.moves_regard.extend([entry.regard is not None for entry in entries])
         self.embedded.extend([False] * len(stored))
         self.importances.extend([np.nan if entry.importance is None else entry.importance for entry in entries])
-        self.forms.extend([self._form_number(entry, said) for entry, said in zip(entries, gists, strict=True)])
+        self.forms.extend(self._form_numbers.numbers_of(list(map(_form_hash, entries, gists))))
         self.timeline.extend(entries)
         self.people.extend(audiences)
         self.visibility.extend(audiences)
@@ -144,9 +144,9 @@ class JournalArrays:
         """Hashed."""
         return self._gists.values.take(rows)
 
-    def _form_number(self, entry: Entry, said: str) -> int:
-        form = (_DIGITS.sub("0", said), entry.speaker, entry.kind, entry.fact, entry.open, entry.secret, entry.player)
-        return self._form_numbers.setdefault(hash(form), len(self._form_numbers))
+
+def _form_hash(entry: Entry, said: str) -> int:
+    return hash((_DIGITS.sub("0", said), entry.speaker, entry.kind, entry.fact, entry.open, entry.secret, entry.player))
 
 
 def _bytes_of(entry: Entry) -> int:
