@@ -23,7 +23,7 @@ class Questions(NamedTuple):
 
 
 # A dialogue's earlier lines come again with every call.
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=1024)
 def _embed_query(embedder: Embedder, text: str) -> Vectors:
     return embedder.embed_query(text)
 
