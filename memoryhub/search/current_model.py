@@ -14,7 +14,6 @@ from memoryhub.search.embedder import Embedder
 from memoryhub.search.model_files import ModelUnavailable
 
 LOOK_AGAIN_SECONDS = 3
-IDLE_SECONDS = 60
 # What calibrating the default model gives. It spares each process the time, and holds on any processor.
 DEFAULT_CALIBRATION = Calibration(least_similarity=0.32, separation=0)
 
@@ -58,11 +57,11 @@ def identity() -> str:
     return _identities.get(settings.EMBEDDER, "")
 
 
-def unload_if_idle() -> None:
-    """For a worker: a game's lines are embedded where they are written, so it may need no model for hours."""
+def unload_if_idle(seconds: float) -> None:
+    """The next use loads it again."""
     source = settings.EMBEDDER
     with _loading:
-        if source in _loaded and time.monotonic() - _used_at[source] >= IDLE_SECONDS:
+        if source in _loaded and time.monotonic() - _used_at[source] >= seconds:
             del _loaded[source]
             give_back_freed_memory()
 

@@ -5,6 +5,9 @@ from memoryhub.core.models import Job
 from memoryhub.search import current_model, embedding, index
 from memoryhub.search.vectors import INDEX, VectorSet
 
+# A game's lines are embedded where they are written, so a worker may need no model for hours.
+MODEL_IDLE_SECONDS = 60
+
 # Finding the kinds registers their jobs, which a worker must know before it takes one.
 embedding.text_kinds()
 
@@ -19,7 +22,7 @@ def index_vectors(job: Job) -> None:
 @every(seconds=5, queue=BULK)
 def follow_the_model() -> None:
     embedding.follow_the_model()
-    current_model.unload_if_idle()
+    current_model.unload_if_idle(MODEL_IDLE_SECONDS)
 
 
 @every(seconds=30)

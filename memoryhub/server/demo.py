@@ -21,6 +21,7 @@ from memoryhub.core.api.validation import validate
 from memoryhub.core.models import ApiKey, World
 from memoryhub.core.transactions import write_transaction
 from memoryhub.core.worlds import ensure_world
+from memoryhub.search import current_model
 from npc.harbour import FIRST_PLAYER, SECOND_PLAYER, write_harbour_keeper
 from npc.proposals.services import propose
 from npc.records.reading import world_scope
@@ -76,6 +77,7 @@ def load_demo(url: str) -> list[str]:
             keys.create_key(worlds=[WORLD], name="demo", token=token)
             if not world.games.filter(name=GAME).exists():
                 _write_world(world)
+                current_model.unload_if_idle(0)  # This process has nothing more to embed.
         elif key.revoked_at:
             return [f"The demo's key was revoked. `memoryhub key create --world {WORLD}` makes another."]
     line = {"speaker": "Wren", "text": "Hey. Where is the ferry?"}

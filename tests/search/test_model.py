@@ -73,7 +73,7 @@ def test_a_worker_lets_go_of_an_idle_model_until_there_is_more_to_embed(api, set
     tasks.follow_the_model()
     assert model() is not None
 
-    monkeypatch.setattr(current_model, "IDLE_SECONDS", 0)
+    monkeypatch.setattr(tasks, "MODEL_IDLE_SECONDS", 0)
     tasks.follow_the_model()
     assert model() is None
 
