@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from memoryhub.core.errors import Conflict, StorageUnavailable
@@ -66,6 +67,17 @@ def test_an_outage_never_uses_up_a_jobs_attempts(api, start):
     for _ in range(2 * runner.MAX_ATTEMPTS):
         run_jobs()
     assert api.get(f"jobs/{job}")["status"] == "queued"
+
+
+@pytest.mark.only_on("postgresql")
+@pytest.mark.django_db(transaction=True)
+def test_losing_the_database_under_a_job_does_not_use_up_an_attempt(api):
+    kind = JobKind("test_disconnect")
+    runner.runs(kind)(lambda job: connection.cursor().execute("SELECT pg_terminate_backend(pg_backend_pid())"))
+    job = enqueue(kind, world_id=World.objects.get(name=api.world).pk)
+    runner.run(job.id)
+    job.refresh_from_db()
+    assert (job.status, job.attempts) == ("queued", 0)
 
 
 def test_the_sweep_takes_back_a_job_only_once_its_lease_and_a_grace_have_run_out(api, start):

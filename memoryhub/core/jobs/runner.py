@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=12)
 MAX_ATTEMPTS = 4
+DATABASE_PATIENCE_SECONDS = 60
 
 Handler = Callable[[Job], Any]
 _handlers: dict[str, tuple[JobKind, Handler]] = {}
@@ -142,8 +144,22 @@ def _record_interruption(job: Job, error: Exception) -> None:
         if job.attempts >= MAX_ATTEMPTS:
             failure = HubError(f"The job raised {type(error).__name__}; the worker's log has the details.")
             outcome = {"status": Job.Status.FAILED, "error": failure.detail(), "finished_at": now}
-    with write_transaction():
-        _still_ours(job).update(**outcome)
+    _record_once_the_database_is_back(job, outcome)
+
+
+def _record_once_the_database_is_back(job: Job, outcome: dict[str, Any]) -> None:
+    """Left to the sweep, the job would lose an attempt, as if it had killed its worker."""
+    deadline = time.monotonic() + DATABASE_PATIENCE_SECONDS
+    while True:
+        try:
+            with write_transaction():
+                _still_ours(job).update(**outcome)
+            return
+        except Exception as error:
+            if not is_database_failure(error) or time.monotonic() > deadline:
+                raise
+            connection.close()
+            time.sleep(0.5)
 
 
 @contextmanager
