@@ -16,6 +16,14 @@ from tests.support.server import status_of, vectors_in_chroma
 
 PLAYERS = 2
 PAUSE_SECONDS = 0.05
+LIST_JOBS = "from memoryhub.core.models import Job; print(*Job.objects.values('kind', 'status', 'error'), sep='\\n')"
+# As staff would in the dashboard. A job that failed for any other reason fails the soak.
+RETRY_KILLED_JOBS = """
+from memoryhub.core.jobs.retry import retry_job
+from memoryhub.core.models import Job
+killed = Job.objects.filter(status="failed", error__message__icontains="worker stopped")
+print(len([retry_job(job) for job in killed]), "jobs were given up on, as their worker kept dying, and are retried.")
+"""
 
 
 def is_up(cluster, part):
@@ -35,6 +43,15 @@ def kill_and_restart(cluster, part, dice):
     cluster.kill(part)
     (cluster.folder / f"{part}.log").write_text("")
     cluster.start(part)
+
+
+def wait_for_jobs(cluster, api):
+    print(cluster.command("shell", "--no-imports", "-c", RETRY_KILLED_JOBS))
+    try:
+        wait_for(api.has_no_backlog, "the backlog to clear", seconds=120, pause=1)
+    except AssertionError as error:
+        error.add_note(cluster.command("shell", "--no-imports", "-c", LIST_JOBS))
+        raise
 
 
 def soak(database, kills, seed):
@@ -69,7 +86,7 @@ def soak(database, kills, seed):
         for future in playing:
             future.result()
         cluster.wait_until_ready()
-        wait_for(apis[0].has_no_backlog, "the backlog to clear", seconds=600, pause=1)
+        wait_for_jobs(cluster, apis[0])
         held = 0
         for playthrough in playthroughs:
             for game, state in playthrough.games.items():
