@@ -106,6 +106,7 @@ def test_a_changed_model_embeds_again_by_itself(api, monkeypatch):
     other = copy.copy(current_model.embedder())
     other.identity = "another-model"
     monkeypatch.setattr(current_model, "require_embedder", lambda: other)
+    monkeypatch.setattr(current_model, "identity", lambda: other.identity)
     reply = query(api, "rent")
     assert (episodes(reply)[0], reply["pending"]) == ("rent", 13)
     embedding.follow_the_model()

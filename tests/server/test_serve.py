@@ -7,6 +7,7 @@ import stat
 
 import psutil
 
+from memoryhub.settings import WEB_PROCESSES
 from tests.support.api import recalled, wait_for
 from tests.support.server import Server, free_port, is_alive, status_of
 
@@ -33,7 +34,7 @@ def test_the_first_start_gives_a_password_and_a_call_and_the_second_keeps_everyt
         family = server.children()
         os.killpg(server.process.pid, stop)  # as a terminal does
         assert server.process.wait(60) == 0
-        assert (len(family), [child for child in family if is_alive(child)]) == (5, [])
+        assert (len(family), [child for child in family if is_alive(child)]) == (3 + WEB_PROCESSES, [])
         assert not re.search("Traceback|shutdown", server.log)
         if stop == signal.SIGINT:
             server.start("--demo", HF_ENDPOINT=f"http://127.0.0.1:{server.port}/no-second-download")
