@@ -115,11 +115,11 @@ def store_or_request(game: Game, appended: Sequence[MemoryPresence], embedded: E
 
 
 def count_pending(game: Game) -> int:
-    embedder = current_model.embedder()
-    if embedder is None:
+    embedder = current_model.identity()
+    if not embedder:
         return game.memory_count
-    vector_set = VectorSet(game.world_id, JOURNAL.name, embedder.identity)
-    return _without_vectors(_beyond_the_mark(game, embedder.identity), vector_set).count()
+    vector_set = VectorSet(game.world_id, JOURNAL.name, embedder)
+    return _without_vectors(_beyond_the_mark(game, embedder), vector_set).count()
 
 
 def _without_vectors(presences: QuerySet[MemoryPresence], vector_set: VectorSet) -> QuerySet[MemoryPresence]:
