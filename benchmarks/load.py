@@ -10,6 +10,7 @@ from queue import SimpleQueue
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import psutil
 
 from benchmarks.context import VIEW, dialogue
 from benchmarks.journals import journal, line
@@ -85,9 +86,10 @@ def _steady_load(bench: Bench) -> Findings:
             latencies.append(1000 * (time.monotonic() - due))
         return latencies
 
-    with ThreadPoolExecutor(MOST_CALLERS + 1) as threads:
+    with ThreadPoolExecutor(MOST_CALLERS + 2) as threads:
         served = [threads.submit(serve_arrivals, seed) for seed in range(MOST_CALLERS)]
         memory = threads.submit(lambda: list(_memory_over_time(bench.server)))
+        stolen = threads.submit(lambda: [_percent_stolen_in_a_second() for _ in range(SECONDS)])
         started = time.monotonic()
         for number in range(int(SECONDS * peak / 2)):
             due = started + number / (peak / 2)
@@ -98,11 +100,17 @@ def _steady_load(bench: Bench) -> Findings:
     p50, p99 = np.percentile([latency for future in served for latency in future.result()], [50, 99])
     yield f"{GAMES:,} games, nine contexts to a write: at most {peak:.0f} calls a second; {len(errors)} errors at half"
     yield Ratio(f"p99 over p50 in {SECONDS} s at half the peak rate", p99, p50, at_most=5)
+    yield f"the machine's host kept {np.mean(stolen.result()):.1f}% of the cores, and at worst {max(stolen.result())}%"
     samples = memory.result()
     yield Ratio(
         f"most memory (PSS) with {GAMES * MEMORIES_PER_GAME:,} memories over 800 MB", max(samples), 800, 1, unit="MB"
     )
     yield Ratio("memory at the end of the load over its start", samples[-1], samples[0], at_most=1.1, unit="MB")
+
+
+def _percent_stolen_in_a_second() -> float:
+    """A virtual machine stands still while its host runs others, and that shows in p99. Only Linux reports it."""
+    return getattr(psutil.cpu_times_percent(interval=1), "steal", 0.0)
 
 
 def _memory_over_time(server: Server) -> Iterator[float]:
