@@ -5,6 +5,7 @@ It holds hidden rows too, so it keeps no totals. Whoever ranks counts over the r
 
 import sys
 from array import array
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -27,7 +28,7 @@ PREFIX_LETTERS = 4
 # Texts are compared with each other by this many of their first terms.
 WORDING_TERMS = 12
 
-_BYTES_PER_NAME = 320  # a term's or speaker's string, its dictionary entries and its empty postings
+_BYTES_PER_NAME = 260  # a term's or speaker's string, its dictionary entries and its empty postings
 _EMPTY_BYTES = 3000
 
 
@@ -81,7 +82,7 @@ class Corpus:
         self._term_ids: dict[str, int] = {}
         self._postings: list[array[int]] = [array("i")]  # by term id: a row for each occurrence
         self._occurrence_count = 0
-        self._terms_by_prefix: dict[str, list[str]] = {}
+        self._sorted_terms: list[str] = []  # of letters only, and long enough to have near forms
         self._speaker_ids: dict[str, int] = {}
         self._speakers_by_word: dict[str, list[int]] = {}
         self.name_lengths = Column(np.int32)  # by speaker id, in terms
@@ -117,6 +118,7 @@ class Corpus:
         batch = list(documents)
         rows = range(len(self), len(self) + len(batch))
         lengths, text_lengths, cues = [], [], []
+        sorted_count = len(self._sorted_terms)
         wordings = np.full((len(batch), WORDING_TERMS), NO_TERM, np.int32)
         for row, document in zip(rows, batch, strict=True):
             words = split_words(document.text)
@@ -131,6 +133,8 @@ class Corpus:
                 self._post(row, beside)
                 terms += beside
             lengths.append(len(terms))
+        if len(self._sorted_terms) > sorted_count:
+            self._sorted_terms.sort()
 
         moments = [document.occurred_at for document in batch]
         self.speakers.extend([self._speaker_id(document.speaker) for document in batch])
@@ -165,7 +169,10 @@ class Corpus:
 
     def terms_like(self, term: str) -> Sequence[str]:
         """The terms that begin with the same `PREFIX_LETTERS` letters."""
-        return self._terms_by_prefix.get(term[:PREFIX_LETTERS], ())
+        if len(term) < PREFIX_LETTERS:
+            return ()
+        prefix, terms = term[:PREFIX_LETTERS], self._sorted_terms
+        return terms[bisect_left(terms, prefix) : bisect_left(terms, prefix + chr(sys.maxunicode))]
 
     def speakers_called(self, word: str) -> Sequence[int]:
         """The speakers who have this term in their name."""
@@ -180,7 +187,7 @@ class Corpus:
             self._term_ids[term] = len(self._postings)
             self._postings.append(array("i", [row]))
             if len(term) >= PREFIX_LETTERS and term.isalpha():
-                self._terms_by_prefix.setdefault(sys.intern(term[:PREFIX_LETTERS]), []).append(term)
+                self._sorted_terms.append(term)
 
     def _speaker_id(self, speaker: str | None) -> int:
         if not speaker:
