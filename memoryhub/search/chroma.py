@@ -25,6 +25,10 @@ class NoSuchCollection(StorageUnavailable):
     pass
 
 
+class FailedMidRequest(StorageUnavailable):
+    """Chroma was there and took the request, then failed or died."""
+
+
 def ping() -> None:
     _call("GET", "/heartbeat")
 
@@ -69,7 +73,11 @@ def _call(method: str, path: str, body: Any = None, seconds: float = READ_SECOND
         reply = _client().request(method, f"{_address()}/api/v2{path}", content=content, timeout=seconds)
         if reply.status_code == httpx.codes.NOT_FOUND:
             raise NoSuchCollection("Chroma does not have the collection.")
+        if reply.status_code == httpx.codes.INTERNAL_SERVER_ERROR:
+            raise FailedMidRequest("Chroma answered with an internal error.")
         return reply.raise_for_status().json()
+    except (httpx.RemoteProtocolError, httpx.ReadError) as error:
+        raise FailedMidRequest(f"Chroma does not answer ({type(error).__name__}).") from error
     except (httpx.HTTPError, ValueError) as error:
         raise StorageUnavailable(f"Chroma does not answer ({type(error).__name__}).") from error
 

@@ -1,9 +1,10 @@
 """Keeps Chroma in step with the vectors in SQL. No lock is held while Chroma works, so each step checks afterwards."""
 
+import logging
 import uuid
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 import numpy as np
 from django.db.models import QuerySet
@@ -20,10 +21,15 @@ from memoryhub.search.models import Collection, Vector
 from memoryhub.search.packing import Vectors, unpack
 from memoryhub.search.vectors import VectorSet
 
+log = logging.getLogger(__name__)
+
 FORGET = JobKind("forget_vectors", queue=BULK, transient=True)
 DROP = JobKind("drop_collection", queue=BULK, transient=True)
 TEXTS_PER_REQUEST = 100
 REQUESTS_PER_JOB = 10
+FAILURES_OF_A_DAMAGED_COLLECTION = 3
+
+_failures_in_a_row: Counter[str] = Counter()  # in this process, by collection
 
 
 def nearest(vector_set: VectorSet, vector: Vectors, passages: int) -> list[str]:
@@ -84,8 +90,7 @@ def discard_world(world_id: int) -> None:
     """Forgets a world's vectors, under every model. Its sets start again in collections with new names."""
     with write_transaction():
         for collection in Collection.objects.filter(world_id=world_id).select_for_update():
-            enqueue(DROP, world_id=world_id, payload={"name": collection.name})
-            collection.delete()
+            _discard(collection)
         Vector.objects.filter(world_id=world_id).delete()
 
 
@@ -96,7 +101,8 @@ def remove_from_chroma(job: Job) -> None:
     if collection is None:
         return
     with suppress(chroma.NoSuchCollection):
-        chroma.delete(collection.chroma_id, job.payload["ids"])
+        with _replacing_if_damaged(collection):
+            chroma.delete(collection.chroma_id, job.payload["ids"])
         hashes = {passage_id.partition(":")[0] for passage_id in job.payload["ids"]}
         if said_again := list(vector_set.rows().filter(text_hash__in=hashes)):
             _send(collection, said_again)
@@ -112,7 +118,9 @@ def _send(collection: Collection, rows: Sequence[Vector]) -> bool:
     """False when the collection was replaced meanwhile: the rows then still wait for its successor."""
     sent = Vector.objects.filter(id__in=[row.id for row in rows])
     try:
-        chroma.upsert(collection.chroma_id, _passage_ids(rows), np.concatenate([unpack(row.data) for row in rows]))
+        vectors = np.concatenate([unpack(row.data) for row in rows])
+        with _replacing_if_damaged(collection):
+            chroma.upsert(collection.chroma_id, _passage_ids(rows), vectors)
         with write_transaction():
             current = _unchanged(collection).select_for_update().exists()
             if current:
@@ -123,6 +131,28 @@ def _send(collection: Collection, rows: Sequence[Vector]) -> bool:
         kept = set(sent.values_list("id", flat=True))
         if forgotten := [row for row in rows if row.id not in kept]:
             _request_removal(_vector_set_of(collection), forgotten)
+
+
+@contextmanager
+def _replacing_if_damaged(collection: Collection) -> Iterator[None]:
+    """Killed while it saves a collection, Chroma may fail or crash at every later write to it."""
+    try:
+        yield
+    except chroma.FailedMidRequest:
+        _failures_in_a_row[collection.name] += 1
+        if _failures_in_a_row[collection.name] >= FAILURES_OF_A_DAMAGED_COLLECTION:
+            log.warning("Chroma keeps failing on %s, so a new collection is filled from the database.", collection)
+            with write_transaction():
+                for damaged in _unchanged(collection).select_for_update():
+                    _discard(damaged)
+                _vector_set_of(collection).request_indexing()
+        raise
+    _failures_in_a_row.pop(collection.name, None)
+
+
+def _discard(collection: Collection) -> None:
+    enqueue(DROP, world_id=collection.world_id, payload={"name": collection.name})
+    collection.delete()
 
 
 def _request_removal(vector_set: VectorSet, rows: Sequence[Vector]) -> None:

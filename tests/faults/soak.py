@@ -26,7 +26,15 @@ print(len([retry_job(job) for job in killed]), "jobs were given up on, as their 
 """
 
 
+def restart_chroma_if_it_crashed(cluster):
+    """As `serve` would. It crashes on a collection that a kill has damaged, until that has been replaced."""
+    if cluster.running["chroma"].poll() is not None:
+        print("Chroma crashed.", flush=True)
+        cluster.start("chroma")
+
+
 def is_up(cluster, part):
+    restart_chroma_if_it_crashed(cluster)
     if part in WORKERS:
         return "[queues]" in (cluster.folder / f"{part}.log").read_text()
     if part in WEBS:
@@ -48,7 +56,9 @@ def kill_and_restart(cluster, part, dice):
 def wait_for_jobs(cluster, api):
     print(cluster.command("shell", "--no-imports", "-c", RETRY_KILLED_JOBS))
     try:
-        wait_for(api.has_no_backlog, "the backlog to clear", seconds=120, pause=1)
+        wait_for(
+            lambda: is_up(cluster, "chroma") and api.has_no_backlog(), "the backlog to clear", seconds=120, pause=1
+        )
     except AssertionError as error:
         error.add_note(cluster.command("shell", "--no-imports", "-c", LIST_JOBS))
         raise
