@@ -59,7 +59,7 @@ class KeyedKind(GameRecordKind):
             if loading.report.takes(f"{self.name}: {key}", outcome):
                 change.replace(present[key], ours.successor(**content))
                 loading.report.updated += 1
-        change.append_many(presences, added)
+        change.append(presences, added)
         loading.report.added[self.name] += len(added)
 
     def load_save(self, loading: Loading, change: Change, lines: Sequence[Fields]) -> None:

@@ -1,6 +1,5 @@
 """Every change to a game goes through here: it locks the game and is recorded as one new revision."""
 
-import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,23 +9,21 @@ from typing import Any, NamedTuple, TypeVar
 from django.db import connection
 from django.db.models import F, Q, QuerySet, Value
 from django.db.models.lookups import LessThanOrEqual
-from django.forms import model_to_dict
 from django.utils import timezone
 
 from gamemem.models import Game, MemoryPresence, Presence, Version
 from memoryhub.core.batches import batched
 from memoryhub.core.errors import NotFound, StaleRevision
-from memoryhub.core.inserting import insert_all
 from memoryhub.core.models import World
 from memoryhub.core.prepared import PreparedQuery, Slot
 from memoryhub.core.records.lines import fields_of
 from memoryhub.core.removals import RemovedMeanwhile, removed_meanwhile
+from memoryhub.core.row_writing import insert_all, update_changed
 from memoryhub.core.strict_json import are_equal
 from memoryhub.core.transactions import write_transaction
 from memoryhub.core.worlds import prepare_for_new_game
 
 Row = TypeVar("Row", bound=Presence)
-ROWS_PER_INSERT = 1000
 
 _GAME_BY_NAME = PreparedQuery(lambda: Game.scopes.filter(world__id__exact=Slot("world"), name=Slot("name")))
 _LOCKED_GAME_BY_NAME = PreparedQuery(
@@ -53,15 +50,19 @@ class GameRef:
 
     def lock(self, *, create: bool) -> Game:
         """Holds the game's row until the transaction ends."""
+        return self.begin_change(create=create).game
+
+    def begin_change(self, *, create: bool) -> "Change":
         game = self.lock_if_there()
         if game is None and create:
             prepare_for_new_game(self.world.pk)
             game, _ = Game.scopes.select_for_update().get_or_create(world=self.world, name=self.name)
         if game is None:
             raise self._not_found()
-        removed_meanwhile(self.world.pk).refuse_game(self.name)
+        change = Change(game)
+        change.removed.refuse_game(self.name)
         self.check_timeline(game)
-        return game
+        return change
 
     def lock_if_there(self) -> Game | None:
         return _LOCKED_GAME_BY_NAME.first(world=self.world.pk, name=self.name)
@@ -111,23 +112,11 @@ class Change:
         self.admit(presences)
         return presences
 
-    def append_many(self, kind: type[Row], versions: Mapping[str, Version]) -> None:
-        """As `append`, for the many new things that a file brings while other writers wait."""
+    def store(self, versions: Sequence[Version]) -> None:
+        """Saves new versions, which gives them their ids."""
         if versions:
-            ids = self.store(list(versions.values()))
-            self.admit_stored(kind, [Arrival(key, pk, None) for key, pk in zip(versions, ids, strict=True)])
-
-    def store(self, versions: Sequence[Version]) -> list[int]:
-        """Saves first versions, and returns their ids. Lineages in a row pick them out."""
-        if not versions:
-            return []
-        self.removed.refuse_players(player for version in versions for player in version.players())
-        first = uuid.uuid4().int >> 32 << 32
-        for number, version in enumerate(versions, first):
-            version.lineage = uuid.UUID(int=number)
-        insert_all(versions)
-        stored = type(versions[0]).objects.filter(lineage__range=(versions[0].lineage, versions[-1].lineage))
-        return list(stored.order_by("lineage").values_list("id", flat=True))
+            self.removed.refuse_players(player for version in versions for player in version.players())
+            insert_all(versions)
 
     def replace(self, presence: Row, version: Version) -> Row:
         """Puts another version in a thing's place."""
@@ -153,12 +142,12 @@ class Change:
         """Makes presences begin with this revision, saving those of their versions that are new."""
         if not presences:
             return
-        if unsaved := [presence.version for presence in presences if presence.version_id is None]:
-            self.removed.refuse_players(player for version in unsaved for player in version.players())
-            type(unsaved[0])._base_manager.bulk_create(unsaved, ROWS_PER_INSERT)
+        self.store([presence.version for presence in presences if presence.version_id is None])
         for presence in presences:
             presence.game, presence.since = self.game, self.revision
-        type(presences[0]).objects.bulk_create(presences, ROWS_PER_INSERT)
+            if presence.version_id is None:
+                presence.version = presence.version  # Now it has an id.
+        insert_all(presences)
         self.game.memory_count += sum(isinstance(p, MemoryPresence) and not p.version.retracted for p in presences)
         self.game.restamp(type(presences[0]))
         self.mark_changed()
@@ -229,9 +218,8 @@ def _insert_into(kind: type[Presence]) -> str:
 def changing(ref: GameRef, *, create: bool = True) -> Iterator[Change]:
     """All or nothing. A block that changes nothing leaves the revision as it was."""
     with write_transaction():
-        change = Change(ref.lock(create=create))
-        before = model_to_dict(change.game)
+        change = ref.begin_change(create=create)
+        before = dict(vars(change.game))
         yield change
         if change.game.revision == change.revision:
-            changed = [name for name, now in model_to_dict(change.game).items() if now != before[name]]
-            change.game.save(update_fields=changed)
+            update_changed(change.game, before)

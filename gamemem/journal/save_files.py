@@ -57,7 +57,8 @@ def _store(change: Change, placed: Sequence[PlacedLine]) -> list[Arrival]:
                 vectors[version.text_hash] = packed
     rosters.store()
     _vector_set(change.game).store_packed(vectors)
-    version_ids |= dict(zip(new, change.store(list(new.values())), strict=True))
+    change.store(list(new.values()))
+    version_ids |= {key: version.id for key, version in new.items()}
     return [Arrival(fields["id"], version_ids[fields["id"]], position) for fields, position in placed]
 
 

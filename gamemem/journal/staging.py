@@ -14,6 +14,7 @@ from memoryhub.core.errors import Conflict
 from memoryhub.core.models import World
 from memoryhub.core.records.loading import Overtaken
 from memoryhub.core.removals import removed_meanwhile
+from memoryhub.core.row_writing import insert_all
 from memoryhub.core.worlds import locking_world
 
 
@@ -104,7 +105,7 @@ class Stage:
                     removed = removed_meanwhile(self.world.pk)
                     removed.refuse_game(staged.name)
                     removed.refuse_players(self.players)
-                    Memory.objects.bulk_create([draft.version for draft in batch if draft.version.pk is None])
+                    insert_all([draft.version for draft in batch if draft.version.pk is None])
                 staged.arrivals += [Arrival(draft.key, draft.version.pk, draft.position) for draft in batch]
                 staged.departures += [draft.replaces.id for draft in batch if draft.replaces]
                 staged.outdated.update(draft.key for draft in batch if draft.outdates_summaries)

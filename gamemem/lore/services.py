@@ -11,8 +11,8 @@ from gamemem.models import Lorebook, LoreEntry
 from gamemem.models.lore import LoreFields
 from memoryhub.core.batches import batched
 from memoryhub.core.errors import Conflict, InvalidParams, NotFound
-from memoryhub.core.inserting import insert_all
 from memoryhub.core.models import World
+from memoryhub.core.row_writing import insert_all
 from memoryhub.core.strict_json import are_equal
 from memoryhub.core.transactions import write_transaction
 from memoryhub.search.vectors import hash_text

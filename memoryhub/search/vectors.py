@@ -8,8 +8,8 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from memoryhub.core.batches import batched
-from memoryhub.core.inserting import insert_all
 from memoryhub.core.jobs.queue import JobKind, enqueue, is_waiting
+from memoryhub.core.row_writing import insert_all
 from memoryhub.queues import BULK
 from memoryhub.search.embedder import Embedder
 from memoryhub.search.models import Vector

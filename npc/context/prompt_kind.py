@@ -12,11 +12,11 @@ from memoryhub.core.api.fields import Flag, Id, Items, Text, Time
 from memoryhub.core.api.validation import Strict
 from memoryhub.core.batches import batched
 from memoryhub.core.ids import EVERYONE, IdRule
-from memoryhub.core.inserting import insert_all
 from memoryhub.core.models import World
 from memoryhub.core.records.declaring import WorldRecordKind
 from memoryhub.core.records.lines import MAX_COUNT, Line, fields_of
 from memoryhub.core.records.loading import Loading
+from memoryhub.core.row_writing import insert_all
 from npc.context.logged import as_sent
 from npc.context.serializers import ContextOptions
 from npc.models import Prompt

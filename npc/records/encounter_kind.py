@@ -75,7 +75,7 @@ class Encounters(GameRecordKind):
             else:
                 check_size(scope, fields)
                 added[key] = Encounter(world_id=world.pk, **{name: fields[name] for name in EXPORTED})
-        change.append_many(EncounterPresence, added)
+        change.append(EncounterPresence, added)
         loading.report.added[self.name] += len(added)
 
     def hold_decisions(self, change: Change) -> None:

@@ -10,8 +10,8 @@ from gamemem.games.revisions import Change, GameRef, changing
 from memoryhub.core.batches import batched
 from memoryhub.core.errors import InvalidParams, StaleRevision
 from memoryhub.core.identities.merges import NPC, PLAYER, ids_of, ids_of_each, main_id
-from memoryhub.core.inserting import insert_all
 from memoryhub.core.models import World
+from memoryhub.core.row_writing import insert_all
 from memoryhub.core.transactions import write_transaction
 from npc.models import Encounter, EncounterPresence, Npc
 from npc.records import engram

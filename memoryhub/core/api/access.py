@@ -81,8 +81,8 @@ def world_for(caller: Caller, name: str, *, writes: bool = False, game: str = ""
         world = _WORLD_OF_KEY.first(name=ids.WORLD.check("world", name), key=caller.pk)
         if world is None:
             raise Forbidden(f"This key is not bound to the world {name!r}.")
-        if writes and caller.read_only:
-            raise Forbidden("This key is read-only.")
+        if writes:
+            refuse_if_read_only(caller)
         return world
 
     if named is None:
@@ -99,6 +99,12 @@ def world_for(caller: Caller, name: str, *, writes: bool = False, game: str = ""
     if named.chats and caller.player in muted_ids(world.pk):
         raise Forbidden("This player is muted, and cannot chat.")
     return world
+
+
+def refuse_if_read_only(caller: Caller) -> None:
+    """Also for a read whose body turns out to write."""
+    if isinstance(caller, ApiKey) and caller.read_only:
+        raise Forbidden("This key is read-only.")
 
 
 def bearer_of(meta: Mapping[str, Any]) -> str:

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar, cast
 
-from django.urls import Resolver404, resolve
+from django.urls import Resolver404, get_resolver
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -86,7 +86,7 @@ def endpoint(
             if named is None:
                 sent = {} if file else read_json(request, limit)
             if also_writes := has_field(sent, writes_with):
-                access.world_for(caller, world, writes=True, game=game, named=named)
+                access.refuse_if_read_only(caller)
             call = Call(request, caller, allowed_world, valid_ids, valid_query, {} if file else validate(body, sent))
             # Before the write, which makes them known. They would tell a player which ids exist.
             warns = (also_writes or (writes and can_warn)) and isinstance(caller, ApiKey)
@@ -126,7 +126,7 @@ def effect_of(method: str, path: str) -> Effect:
     if method in SAFE_METHODS:
         return Effect(reads=True)
     try:
-        view = getattr(resolve(path).func, "view_class", None)
+        view = getattr(get_resolver().resolve(path).func, "view_class", None)
     except Resolver404:
         return Effect(reads=True)
     return getattr(getattr(view, method.lower(), None), "effect", Effect(reads=False))
