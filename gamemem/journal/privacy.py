@@ -9,11 +9,12 @@ from typing import Any
 from django.db.models import F, Q, QuerySet
 
 from gamemem.games.revisions import count_memories
+from gamemem.games.snapshot_requests import note_rewritten
 from gamemem.journal.embedding import request_embedding
 from gamemem.journal.services import summaries_of
 from gamemem.journal.shared import changes_to_keep
 from gamemem.knowledge.following import forget_tellings
-from gamemem.models import Game, Memory, MemoryPresence, Snapshot
+from gamemem.models import Game, Memory, MemoryPresence
 from memoryhub.core.batches import batched
 from memoryhub.core.models import World
 
@@ -73,9 +74,7 @@ def erase_memories(world: World, player_ids: Sequence[str]) -> Share:
     for game_id, keys in erased_by_game.items():
         forget_tellings(game_id, keys)
         count = count_memories(MemoryPresence.objects.filter(game=game_id))
-        game = Game.objects.filter(pk=game_id)
-        game.update(deletions=F("deletions") + 1, revision=F("revision") + 1, memory_count=count)
-        Snapshot.objects.filter(game=game_id).delete()
+        note_rewritten(Game.objects.filter(pk=game_id), revision=F("revision") + 1, memory_count=count)
     _change_in_place(world, share.staying)
     return share
 
@@ -86,8 +85,7 @@ def _change_in_place(world: World, changes: dict[int, dict[str, Any]]) -> None:
         Memory.objects.filter(id=version_id).update(**fields)
     for game_id in _presences_by_game(changes):
         afresh = {"epoch": uuid.uuid4(), "embedded_through": 0, "revision": F("revision") + 1}
-        Game.objects.filter(pk=game_id).update(**afresh)
-        Snapshot.objects.filter(game=game_id).delete()
+        note_rewritten(Game.objects.filter(pk=game_id), **afresh)
         request_embedding(Game(pk=game_id, world=world))
 
 

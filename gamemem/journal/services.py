@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NoReturn
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from gamemem.games.decisions import ended_presences, rewrite_past
 from gamemem.games.revisions import Change, GameRef, changing
+from gamemem.games.snapshot_requests import note_rewritten
 from gamemem.journal import decisions
 from gamemem.journal.decisions import MEMORIES
 from gamemem.journal.distil_requests import request_if_due
@@ -19,7 +20,7 @@ from gamemem.journal.versions import WORDS_LOST, corrected_version, first_versio
 from gamemem.knowledge.absence import mark_the_absent
 from gamemem.knowledge.following import follow_witnesses
 from gamemem.knowledge.groups import Groups
-from gamemem.models import Decision, Game, Memory, MemoryPresence, Snapshot
+from gamemem.models import Decision, Game, Memory, MemoryPresence
 from memoryhub.core.batches import batched
 from memoryhub.core.errors import Conflict, GameFull, NotFound
 from memoryhub.core.identities.spelling import Warned
@@ -129,23 +130,27 @@ def hold_decisions_in_file(change: Change) -> None:
 
 def _put_all_in_place(
     change: Change, pairs: Sequence[tuple[MemoryPresence, Memory | None]], missing: Collection[str] = ()
-) -> None:
-    """As `put_in_place` for each, in a few statements: a file may bring thousands."""
+) -> list[MemoryPresence]:
+    """Summaries go with a source that now says something else, or is `missing`. Few statements serve thousands."""
     outdated = dict.fromkeys(missing, 0)  # with their positions
     for presence, new in pairs:
         if new:
             follow_witnesses(change, presence, new)
         if new is None or _outdates_summaries(presence.version, new):
             outdated[presence.key] = presence.position
-    if any(not successor.version.retracted for successor in change.replace_all(pairs)):
+    successors = change.replace_all(pairs)
+    if any(not successor.version.retracted for successor in successors):
         request_embedding(change.game)
     going = []
-    summaries = journal(change.game).filter(version__sources__isnull=False).select_related("version")
+    # A summary comes after its sources, and most changes are to recent memories.
+    later = journal(change.game).filter(position__gt=min(outdated.values(), default=0))
+    summaries = later.filter(version__sources__isnull=False)
     for summary in summaries.order_by("position") if outdated else ():
         if any(outdated.get(source, math.inf) < summary.position for source in summary.version.sources or ()):
             outdated[summary.key] = summary.position
             going.append((summary, summary.version.successor(retracted=True)))
     change.replace_all(going)
+    return successors
 
 
 def check_room(held: int, growth: int) -> None:
@@ -214,25 +219,12 @@ def apply_retraction(change: Change, presence: MemoryPresence, *, withdrawn: boo
 
 
 def put_in_place(change: Change, presence: MemoryPresence, new: Memory) -> MemoryPresence:
-    old = presence.version
-    follow_witnesses(change, presence, new)
-    successor = change.replace(presence, new)
-    if _outdates_summaries(old, new):
-        _retract_summaries_of(change, presence)
-    if not new.retracted:
-        request_embedding(change.game)
-    return successor
+    return _put_all_in_place(change, [(presence, new)])[0]
 
 
 def summaries_of(sources: Collection[str], among: QuerySet[MemoryPresence]) -> list[MemoryPresence]:
     distilled = among.filter(version__sources__isnull=False).select_related("version")
     return [presence for presence in distilled if any(source in sources for source in presence.version.sources or ())]
-
-
-def _retract_summaries_of(change: Change, source: MemoryPresence) -> None:
-    # A summary comes after its sources, and most changes are to recent memories.
-    for summary in summaries_of([source.key], journal(change.game).filter(position__gt=source.position)):
-        apply_retraction(change, summary)
 
 
 def _decide_on_correction(change: Change, key: str, before: Memory, after: Memory, changes: Mapping[str, Any]) -> None:
@@ -248,7 +240,9 @@ def _decide(change: Change, decision: Decision) -> None:
     """In a save, a summary goes with a source that the decision has changed."""
     changed = MEMORIES.decide(change, decision)
     if changed and decision.action == Decision.Action.CORRECT:
-        _forget_in_snapshot(change.game, [presence for presence, _ in changed])
+        # No presence leads to their old words any more, so an erasure would not look for those in this game.
+        since = min(presence.since for presence, _ in changed)
+        note_rewritten(Game.objects.filter(pk=change.game.pk), Q(revision__gte=since))
     sources = []
     for presence, new in changed:
         if new and _outdates_summaries(presence.version, new):
@@ -257,12 +251,6 @@ def _decide(change: Change, decision: Decision) -> None:
     for summary in summaries_of([decision.key], ended_presences(MemoryPresence, change.game)) if sources else ():
         if not summary.version.retracted and any(summary.overlaps(source) for source in sources):
             rewrite_past([summary], summary.version.successor(retracted=True))
-
-
-def _forget_in_snapshot(game: Game, rewritten: Sequence[MemoryPresence]) -> None:
-    """No presence leads to their old words any more, so an erasure would not look for those in this game."""
-    game.deletions += 1  # A snapshot that is being made is then not stored.
-    Snapshot.objects.filter(game=game, revision__gte=min(presence.since for presence in rewritten)).delete()
 
 
 def _outdates_summaries(old: Memory, new: Memory) -> bool:

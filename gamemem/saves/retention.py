@@ -3,12 +3,13 @@
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from gamemem.games.revisions import version_kind
 from gamemem.games.services import presence_kinds
-from gamemem.models import Game, MemoryPresence, Save, Snapshot, TellingPresence
+from gamemem.games.snapshot_requests import note_rewritten
+from gamemem.models import Game, MemoryPresence, Save, TellingPresence
 from memoryhub.core.batches import batched
 from memoryhub.core.models import World
 from memoryhub.core.scrubbing import note_traces
@@ -54,9 +55,8 @@ def _unused_versions(kind: Any) -> QuerySet[Any]:
 def _free(kind: Any, ids: tuple[int, ...], game_ids: tuple[int, ...], version_ids: tuple[int, ...]) -> None:
     with write_transaction():
         if kind in (MemoryPresence, TellingPresence):
-            Game.objects.filter(pk__in=set(game_ids)).update(deletions=F("deletions") + 1)
             held = kind.objects.filter(id__in=ids, game=OuterRef("game"), until__gt=OuterRef("first_revision"))
-            Snapshot.objects.filter(Exists(held), game__in=set(game_ids)).delete()
+            note_rewritten(Game.objects.filter(pk__in=set(game_ids)), Exists(held))
         note_traces()
         kind.objects.filter(id__in=ids).delete()
         _unused_versions(kind).filter(id__in=version_ids).delete()
