@@ -12,7 +12,6 @@ from memoryhub.core.allocator import FEW_POOLS
 
 # -P keeps the folder that `serve` was started in from shadowing an import.
 PYTHON = (sys.executable, "-P")
-WORKER_THREADS = 4
 MOST_CONNECTIONS = 4096
 
 
@@ -80,9 +79,7 @@ def _raise_limit_of_open_files() -> int:
 
 
 def worker() -> Child:
-    celery = (*PYTHON, "-m", "celery", "--quiet", "-A", "memoryhub", "worker", "--concurrency", str(WORKER_THREADS))
-    alone = ("--without-gossip", "--without-mingle", "--without-heartbeat")
-    return Child("worker", (*celery, *alone), quiet=True)
+    return Child("worker", (*PYTHON, "-m", "memoryhub.server.celery_worker"), quiet=True)
 
 
 def chroma() -> Child:

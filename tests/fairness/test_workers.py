@@ -13,7 +13,7 @@ from memoryhub.core.jobs.queue import JobKind, enqueue
 from memoryhub.core.models import Job, World
 from memoryhub.queues import BULK
 from memoryhub.search import effort
-from memoryhub.server.children import WORKER_THREADS
+from memoryhub.server.celery_worker import THREADS as WORKER_THREADS
 from tests.feedback.support import decide_on
 from tests.gamemem.test_distil import one_summary_of_all
 from tests.support.api import recalled, wait_for
