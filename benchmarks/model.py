@@ -1,9 +1,10 @@
 """The server's own model, run in this process as a yardstick."""
 
-from functools import cache
+from functools import cache, partial
 
 from memoryhub.search import model_files
 from memoryhub.search.embedder import Embedder
+from memoryhub.search.spoken_lines import embed_memory
 
 
 @cache
@@ -17,4 +18,4 @@ def embedder() -> Embedder:
 
 
 # A campaign is played several times over.
-embed = cache(Embedder.embed)
+embed = cache(partial(embed_memory, in_bulk=True))

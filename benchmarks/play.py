@@ -2,15 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from benchmarks import campaign_files, model
 from benchmarks.campaign_files import MARKS, Json, judge
 from benchmarks.measure import QUESTION_SETS, Bench, Findings
 from gamemem.prompt.budget import BYTES_PER_TOKEN
 from memoryhub.search.corpus import embedding_text
+from memoryhub.search.embedder import Embedder
 from tests.support.api import Api
 
 LOCKED = campaign_files.OPEN.with_name("locked")
+_read_whole = cache(Embedder.embed)
 
 
 def run(bench: Bench) -> Findings:
@@ -73,7 +76,7 @@ def _by_cosine(memories: Sequence[Json], line: Json, tokens: int, overhead: tupl
     texts = [(embedding_text(memory.get("speaker"), memory["text"]), memory) for memory in visible]
     before, around = overhead
     shown, room = {}, float(tokens * BYTES_PER_TOKEN - before)
-    for text, memory in sorted(texts, key=lambda each: -(model.embed(embedder, each[0]) @ asked).max()):
+    for text, memory in sorted(texts, key=lambda each: -(_read_whole(embedder, each[0]) @ asked).max()):
         if (size := len(text.encode()) + around) <= room:
             shown[memory["id"]], room = memory["text"], room - size
     return shown

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 import orjson
 
 from gamemem.prompt.lines import Entry
-from memoryhub.search.corpus import Column
+from memoryhub.search.corpus import Column, Rows
 
 _TIME = Entry._fields.index("occurred_at")
 _DEFAULTS = [Entry._field_defaults.get(name, ...) for name in Entry._fields]
@@ -25,10 +26,12 @@ class Entries:
 
     def __getitem__(self, row: int) -> Entry:
         bounds = self._bounds.values
-        values = orjson.loads(self._json.values.data[bounds.item(row) : bounds.item(row + 1)])
-        if len(values) > _TIME and values[_TIME]:
-            values[_TIME] = datetime.fromisoformat(values[_TIME])
-        return Entry(*values)
+        return _entry_of(orjson.loads(self._json.values.data[bounds.item(row) : bounds.item(row + 1)]))
+
+    def take(self, rows: Rows) -> list[Entry]:
+        bounds, json = self._bounds.values, self._json.values.data
+        spans = zip(bounds.take(rows).tolist(), bounds.take(rows + 1).tolist(), strict=True)
+        return list(map(_entry_of, orjson.loads(b"[%b]" % b",".join([json[start:end] for start, end in spans]))))
 
     @property
     def nbytes(self) -> int:
@@ -46,3 +49,10 @@ def _packed(entry: Entry) -> bytes:
     while entry[end - 1] is _DEFAULTS[end - 1]:
         end -= 1
     return orjson.dumps(entry[:end])
+
+
+def _entry_of(values: list[Any]) -> Entry:
+    values += _DEFAULTS[len(values) :]
+    if values[_TIME]:
+        values[_TIME] = datetime.fromisoformat(values[_TIME])
+    return Entry._make(values)

@@ -26,6 +26,7 @@ from memoryhub.core.ids import EVERYONE
 from memoryhub.search import current_model
 from memoryhub.search.corpus import embedding_text
 from memoryhub.search.embedder import Embedder
+from memoryhub.search.spoken_lines import embed_memory
 
 ROUTINE = 0.1
 # A spoken line whose given importance is no more than this is mere talk.
@@ -101,7 +102,7 @@ def _embed_latest_lines(arrays: JournalArrays, among: Mask, embedder: Embedder) 
     waiting = np.flatnonzero(among & arrays.facts.spoken.values & ~arrays.embedded.values)[-MOST_LINES_EMBEDDED:]
     texts = {row: embedding_text(arrays.entries[row].speaker, arrays.entries[row].text) for row in waiting.tolist()}
     short = {row: text for row, text in texts.items() if len(text) <= LONGEST_LINE_EMBEDDED}
-    arrays.set_vectors({row: embedder.embed(text) for row, text in short.items()})
+    arrays.set_vectors({row: embed_memory(embedder, text) for row, text in short.items()})
 
 
 def _repertoire(

@@ -61,7 +61,7 @@ NEWS = (
 )
 # News has a cosine above 0 with the direction that leads from small talk to news.
 # Small talk is short, so each term counts for this much more, up to so many.
-LEANING_PER_TERM, MOST_TERMS = 0.008, 12
+LEANING_PER_TERM, MOST_TERMS = 0.009, 12
 # Without a model that reads the language, only its length tells.
 # It counts characters: few languages have a list of stop words. One of a script without spaces counts for several.
 LENGTH_OF_NEWS, LENGTH_OF_AN_UNSPACED = 60, 2.5

@@ -6,16 +6,18 @@ from typing import NamedTuple, cast
 
 from django.db.models import Exists, OuterRef, QuerySet, Sum
 
-from gamemem.games.snapshot_requests import request_snapshot
-from gamemem.models import Game, Memory, MemoryPresence, Snapshot
+from gamemem.games.snapshot_requests import note_rewritten, request_snapshot
+from gamemem.models import Game, Memory, MemoryPresence
 from memoryhub.core.jobs.queue import JobKind
 from memoryhub.core.models import Job
 from memoryhub.core.prepared import PreparedQuery, Slot
 from memoryhub.queues import BULK
 from memoryhub.search import current_model, effort, embedding
 from memoryhub.search.corpus import embedding_text
+from memoryhub.search.embedder import Embedder
 from memoryhub.search.embedding import Backlog, Batch, TextKind
 from memoryhub.search.packing import Vectors
+from memoryhub.search.spoken_lines import embed_memory
 from memoryhub.search.vectors import VectorSet, hash_text
 
 GAMES_AT_A_TIME = 25
@@ -36,6 +38,9 @@ class JournalTexts(TextKind):
     def count(self) -> int:
         total: int = Game.objects.aggregate(total=Sum("memory_count", default=0))["total"]
         return total
+
+    def embed(self, embedder: Embedder, text: str) -> Vectors:
+        return embed_memory(embedder, text, in_bulk=True)
 
     def backlogs(self, world_id: int) -> list[Backlog]:
         game_ids = Game.objects.filter(world_id=world_id).values_list("pk", flat=True)
@@ -77,8 +82,7 @@ class JournalTexts(TextKind):
         return [Backlog(game.world_id, game.pk) for game in games[:GAMES_AT_A_TIME]]
 
     def start_over(self, world_id: int) -> None:
-        Game.objects.filter(world_id=world_id).update(embedded_by="", embedded_through=0, epoch=uuid.uuid4())
-        Snapshot.objects.filter(game__world_id=world_id).delete()
+        note_rewritten(Game.objects.filter(world_id=world_id), embedded_by="", embedded_through=0, epoch=uuid.uuid4())
 
     def after_backup_restored(self) -> None:
         # The ids that a mark counts may be given out again in this database.
@@ -104,7 +108,7 @@ def embed_if_quick(texts: Collection[str]) -> Embedded | None:
     embedder = current_model.embedder() if effort.is_quick(texts) else None
     if embedder is None:
         return None
-    return Embedded(embedder.identity, {hash_text(text): embedder.embed(text) for text in texts})
+    return Embedded(embedder.identity, {hash_text(text): embed_memory(embedder, text) for text in texts})
 
 
 def store_or_request(game: Game, appended: Sequence[MemoryPresence], embedded: Embedded | None) -> None:

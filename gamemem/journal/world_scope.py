@@ -31,6 +31,7 @@ def all_journals(world: World) -> Scope[MemoryPresence]:
         rows=_standing().filter(game__world=world),
         text_of=lambda presence: embedding_text(presence.version.speaker, presence.version.text),
         hash_field="version__text_hash",
+        embed=JOURNAL.embed,
         maybe_unembedded=maybe_unembedded,
     )
 

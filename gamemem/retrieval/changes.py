@@ -10,6 +10,7 @@ from gamemem.retrieval.shortlist import Shortlist, best_indexes
 from gamemem.retrieval.visible import Signal, Signals
 from gamemem.retrieval.weights import weigh
 from memoryhub.search import scan
+from memoryhub.search.corpus import NO_SPEAKER
 
 HITS = 8
 UNCHANGED = "unchanged"
@@ -44,7 +45,7 @@ def of_the_best_hits(listed: Shortlist, links: Links, scored: Scored) -> tuple[I
     pairs = {name: scored.signals[name].take(indexes) for name in _OF_THE_LATER if name in scored.signals}
     pairs |= {f"the hit's {name}": pairs[name][hits, None] for name in ("age", "reads as a value") if name in pairs}
     rarities = 1 / np.sqrt(np.maximum(scored.term_counts[listed.wordings[hits]], 1))
-    speakers = np.array([hash(shown.entry.speaker or place) for place, shown in enumerate(listed.memories)])
+    speakers = np.where(listed.speakers == NO_SPEAKER, -1 - np.arange(len(indexes)), listed.speakers)
     pairs |= {
         "like words": np.log1p(3 * shared_terms(listed.wordings[hits], listed.wordings, rarities)),
         "same speaker": speakers == speakers[hits, None],

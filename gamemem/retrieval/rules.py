@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gamemem.cache.hashing import stable_hash
 from gamemem.knowledge.beliefs import Indexes, Mask
 from gamemem.prompt.block import Line
 from gamemem.prompt.lines import Shown, gist
@@ -76,7 +77,7 @@ def apply_rules(
     if configuration.is_dialogue:
         candidates.move("room taken", slice(None), candidates.scores - price_of_room(listed.lengths))
         _keep_exchanges_whole(candidates, listed, links)
-    _leave_out_the_stated(candidates, stated)
+    _leave_out_the_stated(candidates, listed, stated)
     if configuration.folds_repeats:
         _fold_repeats(candidates, listed, keywords)
     _put_crowds_behind(candidates, listed, keywords, cosines)
@@ -112,14 +113,14 @@ def _keep_exchanges_whole(candidates: Candidates, listed: Shortlist, links: Link
     candidates.left_out |= dict.fromkeys(listed.places_of(links.on_screen), LeftOut("repeat"))
 
 
-def _leave_out_the_stated(candidates: Candidates, stated: Sequence[Line]) -> None:
+def _leave_out_the_stated(candidates: Candidates, listed: Shortlist, stated: Sequence[Line]) -> None:
     """What a line from outside the journal says already. A claim never hides an observation."""
     gists = {(line.gist, line.is_claim) for line in stated}
-    has_claims = any(line.is_claim for line in stated)
-    for place, shown in enumerate(candidates.memories if gists else ()):
-        entry = shown.entry
+    hashes = {stable_hash(line.gist) for line in stated}
+    for place in (place for place, hashed in enumerate(listed.gists.tolist()) if hashed in hashes):
+        entry = (shown := candidates.memories[place]).entry
         is_claim, is_plain = entry.is_unverified, not (entry.fact or entry.pinned or shown.hops or shown.is_lie)
-        may_repeat = is_plain and (has_claims if is_claim else not (entry.speaker or entry.secret))
+        may_repeat = is_plain and (is_claim or not (entry.speaker or entry.secret))
         if may_repeat and (gist(entry.text), is_claim) in gists and (is_claim or stands_alone(entry.text)):
             candidates.left_out[place] = LeftOut("repeat")
 
@@ -219,5 +220,4 @@ def _hold_back_the_weak(candidates: Candidates, listed: Shortlist, bears: Mask, 
     bears[pins] = True
     of_facts = np.flatnonzero(bears[:-1] & (listed.beliefs != NONE))
     bears[listed.beliefs[of_facts]] = bears[listed.later_claims[of_facts]] = True
-    for place in np.flatnonzero(~bears[:-1]).tolist():
-        candidates.left_out.setdefault(place, LeftOut("weak"))
+    candidates.left_out = dict.fromkeys(np.flatnonzero(~bears[:-1]).tolist(), LeftOut("weak")) | candidates.left_out

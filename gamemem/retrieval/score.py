@@ -1,6 +1,7 @@
 """Stage 3: the named signals that are cheap enough for every visible memory, and a first chance for each."""
 
 from functools import cache, partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -35,8 +36,8 @@ def score(visible: Visible, links: Links, request: Request) -> Scored:
     messages, npc_name, player_name, given_now, time_label = request.dialogue
     is_dialogue = request.configuration.is_dialogue
     said = [message.text for message in reversed(messages)] or [request.queries[0].text]
-    latest = [visible.entry(index).text for index in range(visible.count)[::-1][:MEMORIES_TELLING_THE_LANGUAGE]]
-    language = languages.language_of(map(shorten, (*said, *latest)))
+    latest = (visible.entry(index).text for index in range(visible.count)[::-1][:MEMORIES_TELLING_THE_LANGUAGE])
+    language = languages.language_of(map(shorten, chain(said, latest)))
     reader = partial(read_line, player_name=player_name, npc_name=npc_name) if is_dialogue else read_question
     read = cache(partial(reader, language=language))
     queries = [query for query in request.queries if query.role != "earlier"]

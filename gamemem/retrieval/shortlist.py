@@ -34,6 +34,8 @@ class Shortlist:
     memories: list[Shown]
     lengths: NDArray[np.int32]  # of speaker and text, in characters
     wordings: NDArray[np.int32]
+    speakers: NDArray[np.int32]
+    gists: NDArray[np.int64]  # hashed
     passages: Indexes  # where each one's vectors start in `vectors`, and how many it has
     vectors: Coarse  # of the whole game. Rows are only ever added to it.
     copies: Copies
@@ -80,9 +82,11 @@ def shortlist(visible: Visible, links: Links, scored: Scored, request: Request) 
     believed, later_claims, stories = _places(indexes, beliefs.standing_with(indexes))
     return Shortlist(
         indexes,
-        list(map(visible.shown, indexes.tolist())),
+        visible.all_shown(indexes),
         lengths=visible.read(arrays.lengths, indexes),
         wordings=visible.read(corpus.wordings, indexes),
+        speakers=visible.read(corpus.speakers, indexes),
+        gists=visible.read(arrays.gists, indexes),
         passages=np.array([visible.read(each, indexes) for each in (corpus.first_passages, corpus.passage_counts)]).T,
         vectors=corpus.vectors.values,
         copies=copies_of(visible, indexes) if request.configuration.folds_repeats else NO_COPIES,

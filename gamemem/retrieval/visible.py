@@ -17,6 +17,7 @@ from memoryhub.core.ids import EVERYONE
 from memoryhub.search import effort
 from memoryhub.search.corpus import Column, Rows, embedding_text
 from memoryhub.search.embedder import Embedder
+from memoryhub.search.spoken_lines import embed_memory
 
 Signal = NDArray[np.float32]
 Signals = dict[str, NDArray[Any]]
@@ -43,14 +44,21 @@ class Visible:
     def entry(self, index: int) -> Entry:
         return self.arrays.entries[self.rows.item(index)]
 
+    def entries(self, indexes: Indexes | slice) -> list[Entry]:
+        return self.arrays.entries.take(self.rows[indexes])
+
     def heard(self, index: int) -> Heard | None:
         return self._heard.get(self.rows.item(index))
 
     def shown(self, index: int) -> Shown:
-        row = self.rows.item(index)
-        entry, heard = self.arrays.entries[row], self._heard.get(row)
+        return self._shown(index, self.rows.item(index), self.entry(index))
+
+    def all_shown(self, indexes: Indexes) -> list[Shown]:
+        return list(map(self._shown, indexes.tolist(), self.rows.take(indexes).tolist(), self.entries(indexes)))
+
+    def _shown(self, index: int, row: int, entry: Entry) -> Shown:
         shown = Shown(entry)
-        if heard:
+        if heard := self._heard.get(row):
             shown = Shown(
                 entry, heard.hops, heard.teller, told=Occasion(heard.turn, heard.occurred_at, heard.time_label)
             )
@@ -162,5 +170,5 @@ def embed_if_few(visible: Visible, embedder: Embedder | None) -> int:
         return len(waiting)
     entries = {row: arrays.entries[row] for row in waiting.tolist()}
     quick = effort.quick_ones({row: embedding_text(entry.speaker, entry.text) for row, entry in entries.items()})
-    arrays.set_vectors({row: embedder.embed(text) for row, text in quick.items()})
+    arrays.set_vectors({row: embed_memory(embedder, text) for row, text in quick.items()})
     return len(waiting) - len(quick)

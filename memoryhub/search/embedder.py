@@ -3,9 +3,9 @@
 import hashlib
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,6 +23,8 @@ Pooling = Literal["mean", "cls"]
 
 QUERY_TOKENS = 128
 _QUERY_CHARACTERS = 8 * QUERY_TOKENS
+# About ten for each of the dialogues that one process serves at a time.
+QUERIES_KEPT = 4096
 _IN_THREE_SCRIPTS = ("The dog sleeps in the kitchen.", "Собака спит на кухне.", "狗在厨房里睡觉。")
 _IN_NO_VOCABULARY = "\N{LINEAR B SYLLABLE B008 A}"
 
@@ -66,23 +68,27 @@ class Embedder:
 
         files = [model_file, *(file for file in weights_beside(model_file) if file.is_file()), tokenizer_file]
         recipe = f"{' '.join(map(_digest, files))} {window} {self._pooling} {passages.RULE} {GRID}"
-        if any(prefixes) or self._calibration.text_centre is not None:
+        self._tells_queries_from_texts = any(prefixes) or self._calibration.text_centre is not None
+        if self._tells_queries_from_texts:
             recipe += f" {prefixes} {self._calibration.text_centre is not None and PROBES}"
         self.identity: str = hashlib.sha256(recipe.encode()).hexdigest()[:16]
+        self._kept_query = lru_cache(QUERIES_KEPT)(self._query_to_keep)
 
     @cached_property
     def dimension(self) -> int:
         return len(self.embed_query("a"))
 
     def embed_query(self, text: str) -> Vectors:
-        """One vector. Of an over-long query, only the start and the end are read."""
+        """One vector. Of an over-long query, only the start and the end are read. The latest ones are kept."""
         if len(text) > 2 * _QUERY_CHARACTERS:
             text = f"{text[:_QUERY_CHARACTERS]} {text[-_QUERY_CHARACTERS:]}"
-        tokens = self._tokenize(text)
-        room = min(QUERY_TOKENS, self._room)
-        if len(tokens) > room:
-            tokens = tokens[: room // 2] + tokens[room // 2 - room :]
-        return self._run(self._query_prefix + tokens, self._calibration.query_centre)
+        return np.frombuffer(self._kept_query(text), np.float16).astype(np.float32)
+
+    def reads_like_a_query(self, text: str) -> bool:
+        """Whether `embed` would give just the vector of `embed_query`."""
+        if self._tells_queries_from_texts or len(text) > _QUERY_CHARACTERS:
+            return False
+        return passages.split_passages(text, self._tokenize, self._room) == [self._tokenize(text)]
 
     def embed(self, text: str) -> Vectors:
         """A vector for each passage of the text."""
@@ -93,13 +99,13 @@ class Embedder:
         """Which of the text's sentences each vector of `embed` stands for."""
         return [passage.sentences for passage in passages.locate_passages(text, self._tokenize, self._room)]
 
-    def embed_many(self, texts: Iterable[str]) -> list[Vectors]:
-        """`embed` for each text, on a thread per core. With `one_thread`, on the caller's, and callers take turns."""
+    def embed_many(self, texts: Iterable[str], embed: "Callable[[Embedder, str], Vectors]" = embed) -> list[Vectors]:
+        """On a thread per core. With `one_thread`, on the caller's, and callers take turns."""
         if self._only_thread:
             with self._only_thread:
-                return list(map(self.embed, texts))
+                return [embed(self, text) for text in texts]
         with ThreadPoolExecutor(usable_cores()) as pool:
-            return list(pool.map(self.embed, texts))
+            return list(pool.map(partial(embed, self), texts))
 
     @cached_property
     def reads_other_scripts(self) -> bool:
@@ -111,6 +117,14 @@ class Embedder:
         """Whether the word has a token of its own."""
         tokens = self._tokenize(word)
         return len(tokens) == 1 and tokens != self._unknown
+
+    def _query_to_keep(self, text: str) -> bytes:
+        """Half precision holds every point of the grid exactly."""
+        tokens = self._tokenize(text)
+        room = min(QUERY_TOKENS, self._room)
+        if len(tokens) > room:
+            tokens = tokens[: room // 2] + tokens[room // 2 - room :]
+        return self._run(self._query_prefix + tokens, self._calibration.query_centre).astype(np.float16).tobytes()
 
     def _tokenize(self, text: str) -> Tokens:
         # A player who types "[SEP]" has typed ordinary text.
@@ -169,6 +183,7 @@ def _open_session(model_file: Path) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # It would keep a plan for each length of text, and is no faster.
+    options.enable_cpu_mem_arena = False  # It would keep what the longest text once needed.
     return onnxruntime.InferenceSession(str(model_file), options, providers=["CPUExecutionProvider"])
 
 

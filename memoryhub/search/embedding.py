@@ -19,6 +19,7 @@ from memoryhub.core.jobs.runner import runs
 from memoryhub.core.models import Job
 from memoryhub.core.transactions import write_transaction
 from memoryhub.search import current_model, effort, index
+from memoryhub.search.embedder import Embedder
 from memoryhub.search.models import Vector
 from memoryhub.search.packing import Vectors
 from memoryhub.search.vectors import VectorSet
@@ -81,6 +82,9 @@ class TextKind(ABC):
         rows = read[: max(1, count_within(effort.CHARACTERS_PER_BATCH, map(text_of, read)))]
         return rows, len(rows) == len(read) < self.batch_size
 
+    def embed(self, embedder: Embedder, text: str) -> Vectors:
+        return embedder.embed(text)
+
     def backlogs(self, world_id: int) -> list[Backlog]:
         return [Backlog(world_id)]
 
@@ -119,7 +123,8 @@ def embed_batch(kind: TextKind, backlog: Backlog) -> Progress:
     batch = kind.next_batch(backlog, vector_set)
     if batch is None:
         return Progress(0, is_done=True)
-    vectors = vector_set.embed_missing(batch.texts, embedder)
+    missing = vector_set.lacking(batch.texts)
+    vectors = dict(zip(missing, embedder.embed_many(missing.values(), kind.embed), strict=True))
     with kind.writing(backlog.world_id):
         saved = batch.save(vectors)
     return Progress(batch.rows, batch.is_last) if saved else Progress(0, is_done=False)

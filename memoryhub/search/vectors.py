@@ -11,7 +11,6 @@ from memoryhub.core.batches import batched
 from memoryhub.core.jobs.queue import JobKind, enqueue, is_waiting
 from memoryhub.core.row_writing import insert_all
 from memoryhub.queues import BULK
-from memoryhub.search.embedder import Embedder
 from memoryhub.search.models import Vector
 from memoryhub.search.packing import Vectors, pack, unpack
 
@@ -61,13 +60,13 @@ class VectorSet:
             for text_hash, data in self.rows().filter(text_hash__in=batch).values_list("text_hash", "data")
         }
 
-    def embed_missing(self, texts: Iterable[str], embedder: Embedder) -> dict[str, Vectors]:
-        """Vectors, by text hash, for those of the texts that the set lacks. Slow: call it outside a transaction."""
+    def lacking(self, texts: Iterable[str]) -> dict[str, str]:
+        """Those that have no vectors here, by their hashes."""
         missing = {hash_text(text): text for text in texts}
         for batch in batched(list(missing)):
             for text_hash in self.rows().filter(text_hash__in=batch).values_list("text_hash", flat=True):
                 del missing[text_hash]
-        return dict(zip(missing, embedder.embed_many(missing.values()), strict=True))
+        return missing
 
     def store(self, vectors: Mapping[str, Vectors]) -> None:
         """Call it in a write transaction."""

@@ -12,6 +12,7 @@ from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet
 from memoryhub.core.batches import batched
 from memoryhub.core.errors import StorageUnavailable
 from memoryhub.search import current_model, effort, index
+from memoryhub.search.embedder import Embedder
 from memoryhub.search.packing import Vectors, best_cosines
 from memoryhub.search.vectors import VectorSet
 from memoryhub.search.words import split_words, terms_of
@@ -35,6 +36,7 @@ class Scope(Generic[Row]):
     # The text that was embedded for a row. Give `rows` the `select_related` that this needs.
     text_of: Callable[[Row], str]
     hash_field: str = "text_hash"
+    embed: Callable[[Embedder, str], Vectors] = Embedder.embed  # as its kind does
     # Given a model's identity, the rows that may lack its vectors. It spares looking up every row's.
     maybe_unembedded: Callable[[str], Q] = lambda embedder: Q()
 
@@ -88,7 +90,7 @@ def match_texts(scope: Scope[Any], text: str, count: int) -> Matches:
         stored = _scan(scope, vector_set, query, count)
     if not effort.is_quick(waiting.values()):
         return Matches(_best(_by_words(text, waiting) | stored, count), unembedded.count())
-    fresh = _similarities(query, {text_hash: embedder.embed(own) for text_hash, own in waiting.items()})
+    fresh = _similarities(query, {text_hash: scope.embed(embedder, own) for text_hash, own in waiting.items()})
     passed_over = unembedded[MOST_MATCHED_BY_WORDS:].count() if waiting else 0
     return Matches(_best(fresh | stored, count), passed_over)
 

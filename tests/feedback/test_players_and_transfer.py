@@ -70,9 +70,9 @@ def test_an_erasure_while_the_model_runs_leaves_no_vector(api, monkeypatch):
     decide(api, "own", player="p1")
     embed_many = Embedder.embed_many
 
-    def erase_meanwhile(embedder, texts):
+    def erase_meanwhile(embedder, *arguments):
         erase(api, "p1")
-        return embed_many(embedder, texts)
+        return embed_many(embedder, *arguments)
 
     monkeypatch.setattr(Embedder, "embed_many", erase_meanwhile)
     run_jobs()

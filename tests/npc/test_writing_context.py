@@ -2,6 +2,7 @@
 
 import pytest
 
+from memoryhub.search.embedder import Embedder
 from tests.tokens.support import CONTEXT, LINES, asking, token_for
 
 SANK = {"id": "sank", "text": "The ferry sank.", "witnesses": ["mara"]}
@@ -97,3 +98,19 @@ def test_a_token_that_may_only_chat_or_has_no_game_writes_nothing(api):
     device = token_for(api)
     api.delete("games/quest")
     device.refusal(401, "POST", CONTEXT, asking(memories=[SANK]))
+
+
+def test_a_turn_runs_the_model_once_for_each_of_its_two_lines(api, model, monkeypatch):
+    chat, runs, run = [], [], Embedder._run
+
+    def take_turn(number):
+        chat.append({"speaker": "Wren", "text": f"Is crossing {number} of the ferry safe?"})
+        api.post(CONTEXT, **asking(memories=chat[-1:], messages=chat))
+        chat.append({"speaker": "Mara", "text": f"It has sunk {number} times."})
+        api.write("quest", chat[-1])
+
+    take_turn(70)
+    monkeypatch.setattr(Embedder, "_run", lambda *arguments: runs.append(arguments) or run(*arguments))
+    for number in range(71, 76):
+        take_turn(number)
+    assert len(runs) == 10

@@ -11,13 +11,14 @@ from gamemem.retrieval.pipeline import retrieve
 from gamemem.retrieval.request import RECALL, Request
 from memoryhub.search.corpus import Document, embedding_text
 from memoryhub.search.reading.queries import of_questions
+from memoryhub.search.spoken_lines import embed_memory
 
 VIEWER = Viewer("hilda", "wren", npc_ids=("hilda",), party=(("wren",),), private_to=frozenset(["wren"]))
 
 
 @cache
 def vectors_of(embedder, speaker, text):
-    return embedder.embed(embedding_text(speaker, text))
+    return embed_memory(embedder, embedding_text(speaker, text))
 
 
 def stored(place, document, vectors=None, **audience):

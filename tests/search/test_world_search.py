@@ -11,6 +11,7 @@ from memoryhub.core.models import World
 from memoryhub.search import chroma as chroma_api
 from memoryhub.search import current_model, embedding, vectors, world_search
 from memoryhub.search.models import Collection, Vector
+from memoryhub.search.spoken_lines import embed_memory
 from memoryhub.server.reindex import reindex_world
 from tests.feedback.support import decide, episodes, query
 from tests.support.jobs import run_jobs
@@ -152,7 +153,7 @@ def test_a_scan_of_the_journals_finds_the_best_of_all_that_stand(api, monkeypatc
     run_jobs()
     embedder, standing = current_model.embedder(), {*api.journal("quest"), *api.journal("other")}
     for asked in ("Dragon 6 guards a bridge", "my landlord"):
-        cosines = {text: float((embedder.embed(text) @ embedder.embed_query(asked)).max()) for text in standing}
+        cosines = {text: float((embed_memory(embedder, text) @ embedder.embed_query(asked)).max()) for text in standing}
         for count in (1, 5, 50):
             found = world_search.match_texts(all_journals(World.objects.get()), asked, count).similarities
             best = sorted(standing, key=cosines.get, reverse=True)[:count]

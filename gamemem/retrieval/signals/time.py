@@ -27,7 +27,7 @@ def present_of(visible: Visible, given: datetime | None, label: str | None = Non
     offset = visible.entry(int((moments == latest).argmax())).utc_offset if (has_dates := latest >= 0) else None
     tellings = [heard for index in np.flatnonzero(visible.hops).tolist() if (heard := visible.heard(index))]
     latest = max([latest, *(seconds_of(time) for time in {heard.occurred_at for heard in tellings} if time)])
-    turns = [visible.entry(index).turn for index in range(visible.count)[-LATEST_LOOKED_AT:]]
+    turns = [entry.turn for entry in visible.entries(slice(-LATEST_LOOKED_AT, None))]
     turns += [heard.turn for heard in tellings]
     turn = max((each for each in turns if each is not None), default=None)
     seconds = seconds_of(given) if given else latest if latest >= 0 else None

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 
+from memoryhub.core.batches import count_within
 from memoryhub.search.embedder import Embedder
 from memoryhub.search.packing import Vectors
 from memoryhub.search.passages import split_sentences
@@ -22,6 +22,10 @@ EARLIER_MESSAGES, EARLIER_WEIGHT = 2, 0.1
 # What a role-player does while speaking is seldom what they ask about.
 NARRATION_WEIGHT = 0.2
 MESSAGES_OF_A_DIALOGUE = 8
+# A message that was not written through this process must be embedded, so this much is read of each, and of all.
+CHARACTERS_OF_A_MESSAGE, CHARACTERS_OF_A_DIALOGUE = 400, 800
+# A message counts by its length, and this much for each that has come since.
+FADING = 0.85
 TERMS_OF_A_TOPIC = 3
 
 
@@ -49,7 +53,7 @@ def of_questions(texts: Sequence[str], embedder: Embedder | None) -> list[Query]
     queries = []
     for text, weight in zip(texts, QUESTION_WEIGHTS, strict=False):
         if parts := [Query(part, _vector(embedder, part), weight, "part") for part in _parts(text)]:
-            queries += [Query(text, _mean_vector(parts), weight), *parts]
+            queries += [Query(text, _mean_vector(parts, [1] * len(parts)), weight), *parts]
         else:
             queries.append(Query(text, _vector(embedder, text), weight))
     return queries
@@ -66,10 +70,18 @@ def of_dialogue(messages: Sequence[str], embedder: Embedder | None) -> list[Quer
         queries.append(Query(narration, _vector(embedder, narration), NARRATION_WEIGHT, "narration"))
     if not earlier:
         return queries
-    # A long line would leave the model no room for the rest.
-    whole = " ".join([*reversed(earlier), *[speech] * (not is_long)])
+    # A long line would drown out the rest.
+    said = [speech, *earlier][is_long:]
     before = [Query(text, None, EARLIER_WEIGHT, "earlier") for text in earlier[:EARLIER_MESSAGES]]
-    return [*queries, *before, Query(whole, _vector(embedder, whole), EARLIER_WEIGHT, "dialogue")]
+    return [*queries, *before, _of_all(said, embedder)]
+
+
+def _of_all(messages: Sequence[str], embedder: Embedder | None) -> Query:
+    """The latest come first. From each one's own vector, which its write or an earlier call has left behind."""
+    read = [shorten(text, CHARACTERS_OF_A_MESSAGE) for text in messages]
+    parts = [Query(text, _vector(embedder, text)) for text in read[: count_within(CHARACTERS_OF_A_DIALOGUE, read)]]
+    weights = [len(part.text) * FADING**age for age, part in enumerate(parts)]
+    return Query(" ".join(reversed(messages)), _mean_vector(parts, weights), EARLIER_WEIGHT, "dialogue")
 
 
 def of_the_topic(queries: Sequence[Query]) -> list[Query]:
@@ -83,8 +95,8 @@ def parts_of_narration(queries: Sequence[Query], embedder: Embedder | None) -> l
     return [part for each in queries if each.role == "narration" for part in of_questions([each.text], embedder)[1:]]
 
 
-def _mean_vector(queries: Sequence[Query]) -> Vectors | None:
-    vectors = [query.vector for query in queries if query.vector is not None]
+def _mean_vector(queries: Sequence[Query], weights: Sequence[float]) -> Vectors | None:
+    vectors = [weight * each.vector for each, weight in zip(queries, weights, strict=True) if each.vector is not None]
     if not vectors:
         return None
     total: Vectors = np.sum(vectors, axis=0)
@@ -104,10 +116,4 @@ def _parts(text: str) -> list[str]:
 
 
 def _vector(embedder: Embedder | None, text: str) -> Vectors | None:
-    return _embed(embedder, text) if embedder else None
-
-
-# A dialogue's earlier lines come again with every call.
-@lru_cache(maxsize=1024)
-def _embed(embedder: Embedder, text: str) -> Vectors:
-    return embedder.embed_query(text)  # without its speaker, whose name makes contexts worse
+    return embedder.embed_query(text) if embedder else None
