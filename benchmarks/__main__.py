@@ -16,6 +16,7 @@ from benchmarks import (
     quality,
     recall,
     saves,
+    scaled_out,
     tokens,
     turns,
     village,
@@ -40,6 +41,7 @@ BENCHMARKS = {
     "play": play.run,
     "peers": compare.run,
     "load": load.run,
+    "scaled": scaled_out.run,
     "writers": writers.run,  # last, since it leaves the workers much to embed
 }
 
@@ -55,6 +57,8 @@ def main() -> None:
     with TemporaryDirectory() as folder, Server(folder) as server:
         bench = Bench(server.start())
         for name in [name for name in BENCHMARKS if name in options.names or not options.names]:
+            if server.process.poll() is not None:  # The one before needed the machine to itself.
+                server.start()
             for finding in BENCHMARKS[name](bench):
                 print(finding, flush=True)
                 ratios += [finding] if isinstance(finding, Ratio) else []

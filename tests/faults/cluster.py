@@ -92,10 +92,13 @@ class Cluster:
                     user=_database_user() if name == "postgres" else None,
                 )
 
-    def signal(self, name, number):
-        """To the process and all that it has started."""
+    def family(self, name):
+        """The process and all that it has started."""
         head = psutil.Process(self.running[name].pid)
-        family = [head, *head.children(recursive=True)]
+        return [head, *head.children(recursive=True)]
+
+    def signal(self, name, number):
+        family = self.family(name)
         for process in family:
             with suppress(psutil.NoSuchProcess):
                 process.send_signal(number)
