@@ -18,8 +18,8 @@ LOADED_BY_NAME = ("django", "rest_framework", "drf_spectacular", "corsheaders", 
 _OF_A_SERVER = """
     memoryhub.asgi memoryhub.celery memoryhub.cli memoryhub.core.jobs.broker memoryhub.core.jobs.folder_broker
     memoryhub.core.jobs.worker memoryhub.dashboard.pages memoryhub.dashboard.routes memoryhub.dashboard.site
-    memoryhub.integrations.mcp_tools memoryhub.server.embedded_chroma memoryhub.server.preparing
-    memoryhub.server.serve
+    memoryhub.integrations.mcp_tools memoryhub.server.celery_worker memoryhub.server.embedded_chroma
+    memoryhub.server.preparing memoryhub.server.serve
     axes celery chromadb chromadb_rust_bindings drf_spectacular_sidecar granian huggingface_hub kombu mcp psycopg redis
     rich unfold whitenoise
 """

@@ -8,6 +8,7 @@ from memoryhub.core.batches import count_within
 Key = TypeVar("Key")
 
 # A request embeds this much itself. It leaves more to a worker, and a search matches that by words meanwhile.
+# The first line of a speaker who is new to the process takes three short runs more.
 MOST_TEXTS_ON_THE_SPOT = 8
 MOST_CHARACTERS_ON_THE_SPOT = 4000
 # A worker embeds this much, and then another world has its turn.

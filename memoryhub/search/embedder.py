@@ -68,8 +68,7 @@ class Embedder:
 
         files = [model_file, *(file for file in weights_beside(model_file) if file.is_file()), tokenizer_file]
         recipe = f"{' '.join(map(_digest, files))} {window} {self._pooling} {passages.RULE} {GRID}"
-        self._tells_queries_from_texts = any(prefixes) or self._calibration.text_centre is not None
-        if self._tells_queries_from_texts:
+        if any(prefixes) or self._calibration.text_centre is not None:
             recipe += f" {prefixes} {self._calibration.text_centre is not None and PROBES}"
         self.identity: str = hashlib.sha256(recipe.encode()).hexdigest()[:16]
         self._kept_query = lru_cache(QUERIES_KEPT)(self._query_to_keep)
@@ -84,9 +83,9 @@ class Embedder:
             text = f"{text[:_QUERY_CHARACTERS]} {text[-_QUERY_CHARACTERS:]}"
         return np.frombuffer(self._kept_query(text), np.float16).astype(np.float32)
 
-    def reads_like_a_query(self, text: str) -> bool:
-        """Whether `embed` would give just the vector of `embed_query`."""
-        if self._tells_queries_from_texts or len(text) > _QUERY_CHARACTERS:
+    def is_one_short_passage(self, text: str) -> bool:
+        """Whether `embed` and `embed_query` read the same tokens of it."""
+        if len(text) > _QUERY_CHARACTERS:
             return False
         return passages.split_passages(text, self._tokenize, self._room) == [self._tokenize(text)]
 

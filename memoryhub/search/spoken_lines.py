@@ -1,6 +1,6 @@
 """A memory's vectors. That of "Name: words" is worked out from the words' own, which a dialogue's queries need anyway.
 
-The constants are fitted to what the default model gives for the whole line, and reach a cosine of 0.94 with it.
+The constants are fitted to what the default model gives for the whole line, and reach a cosine of 0.92 with it.
 A journal may hold vectors of both kinds, since they rank alike.
 """
 
@@ -13,19 +13,20 @@ from memoryhub.search.calibration import unit
 from memoryhub.search.embedder import Embedder
 from memoryhub.search.packing import Vectors, snap
 
-# What begins with a digit is a time or a count, and would be a new name in each line.
-_SPOKEN = re.compile(r"([^\d:\n][^:\n]{0,39}): (.+)", re.DOTALL)
+_DEFAULT_MODELS_IDENTITY = "d8c4827e191a1950"
+# A new name takes three runs of the model, and a time, a count or a clause would be a new one in each line.
+_SPOKEN = re.compile(r"((?:[^\d\s:]{1,20} ){0,2}[^\d\s:]{1,20}): (.+)", re.DOTALL)
 # A name's vector is what it adds to these: read alone, it would make each line like a greeting.
-# A trace of their topics stays in it, so they are of things that players seldom ask about.
 _SAMPLE_WORDS = ("The stapler is broken.", "Did you bring my invoice?", "We had tofu at noon.")
-_SHARE_OF_THE_SAMPLE = 0.72
+# With less, a trace of their topics stays in the name, and small talk calls for a secret more often.
+_SHARE_OF_THE_SAMPLE = 0.9
 # The name weighs this much, and more the shorter the words are.
 _LEAST_WEIGHT, _WEIGHT_BESIDE_ONE_CHARACTER = 0.3, 7
 
 
 def embed_memory(embedder: Embedder, text: str, *, in_bulk: bool = False) -> Vectors:
     """`text` is an `embedding_text`. Unless `in_bulk`, the embedder keeps the words' vector for the queries to come."""
-    if not embedder.reads_like_a_query(text):
+    if embedder.identity != _DEFAULT_MODELS_IDENTITY or not embedder.is_one_short_passage(text):
         return embedder.embed(text)
     name, words = spoken.groups() if (spoken := _SPOKEN.fullmatch(text)) else ("", text)
     vectors = embedder.embed(words) if in_bulk else embedder.embed_query(words)[None]
