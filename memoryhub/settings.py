@@ -1,6 +1,7 @@
 """Django's settings. Operators change them through the variables of docs/settings.md."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,9 @@ from memoryhub.model_settings import *  # noqa: F403
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ["ANONYMIZED_TELEMETRY"] = "False"
+# Libraries try these, and do without. They would bring 16 MB into each process, for what nothing here uses.
+for unused in ("django.contrib.postgres", "httpx._main", "requests"):
+    sys.modules.setdefault(unused, None)  # type: ignore[arg-type]
 
 DATA_DIR = environment.data_folder()
 RUN_DIR = DATA_DIR / "run"
