@@ -22,6 +22,7 @@ PLAYERS = int(os.environ.get("BENCHMARK_PLAYERS", "400"))
 SECONDS_BETWEEN_TURNS = 20
 STEADY_SECONDS, PEAK_SECONDS = 120, 30
 CALLERS, PEAK_CALLERS = 40, 8
+CACHE_MB = 3 * PLAYERS  # Room for every game in each web server.
 PARTS = {"web": WEBS, "PostgreSQL": ("postgres",), "workers": WORKERS, "Redis and Chroma": ("redis", "chroma")}
 
 # Given a player and the number of their turn, which web server takes it.
@@ -72,7 +73,7 @@ def in_rotation(player: int, turn: int) -> int:
 
 def run(others: Bench) -> Findings:
     others.server.stop()
-    with running_cluster(interface="asgi") as cluster:
+    with running_cluster(interface="asgi", MEMORYHUB_RECALL_CACHE_MB=str(CACHE_MB)) as cluster:
         players = Players(cluster)
         steadily = partial(players.play, callers=CALLERS, pause=SECONDS_BETWEEN_TURNS)
         empty = _web_megabytes(cluster)

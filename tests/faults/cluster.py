@@ -132,11 +132,12 @@ def _database_user():
 
 
 @contextmanager
-def running_cluster(*, database="postgres", interface="wsgi"):
+def running_cluster(*, database="postgres", interface="wsgi", **variables):
     # Not under pytest's folder, which the database's user may not enter.
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         cluster = Cluster(folder, interface)
+        cluster.env |= variables
         if _database_user():
             shutil.chown(folder, _database_user())
         initdb = [program("initdb"), "--auth=trust", "-U", "hub", "-E", "UTF8", "--locale=C", "--no-sync", "db"]
