@@ -49,3 +49,10 @@ def test_reindex_beside_a_running_server_gives_the_same_recall(own_server):
     before = api.recall("quest", "Which predator attacks sheep?")
     assert "301" in own_server.command("reindex").stdout
     assert api.recall("quest", "Which predator attacks sheep?") == before
+
+
+def test_a_server_on_sqlite_loads_no_driver_for_postgresql(own_server):
+    program = "import sys, memoryhub.wsgi; print(*[name for name, module in sys.modules.items() if module])"
+    loaded = own_server.command("shell", "--no-imports", "-c", program).stdout.split()
+    assert "memoryhub.urls" in loaded
+    assert not {"psycopg", "requests", "httpx._main"} & set(loaded)
