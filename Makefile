@@ -61,9 +61,9 @@ node_modules: package-lock.json
 hooks: .venv/installed-dev
 	$(BIN)/pre-commit install
 
-# dist/memoryhub-local, for the system that it is built on.
+# dist/memoryhub-local, for the system that it is built on. ARGS of a target that needs it are not for it.
 bundle: .venv/installed-bundle
-	$(BIN)/python -m bundle $(ARGS)
+	$(BIN)/python -m bundle $(if $(filter bundle,$(MAKECMDGOALS)),$(ARGS))
 
 # The tests of `local` and the API's, on the bundle.
 test-bundle: bundle .venv/installed-test
