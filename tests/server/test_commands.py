@@ -51,6 +51,7 @@ def test_reindex_beside_a_running_server_gives_the_same_recall(own_server):
     assert api.recall("quest", "Which predator attacks sheep?") == before
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_server_on_sqlite_loads_no_driver_for_postgresql(own_server):
     program = "import sys, memoryhub.wsgi; print(*[name for name, module in sys.modules.items() if module])"
     loaded = own_server.command("shell", "--no-imports", "-c", program).stdout.split()
