@@ -12,6 +12,13 @@ from tests.support.server import Server, vectors_in_chroma
 
 
 @pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """Not the shared one, whose backup would hold the worlds of whatever tests came before."""
+    with Server(tmp_path_factory.mktemp("server")) as server:
+        yield server.start()
+
+
+@pytest.fixture(scope="module")
 def original(server, tmp_path_factory):
     """A world, and a backup taken while batches of ten were being written to it."""
     api, file = server.api(), tmp_path_factory.mktemp("backup") / "hub.zip"
